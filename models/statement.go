@@ -37,6 +37,13 @@ type StatementLine struct {
 	// Charged is what the payer saw, unsigned, where the gateway converted it.
 	Charged *Money
 
+	// Key tells a file's line from every other at its gateway, and is the same
+	// in each file that holds the line. Listed lines leave it empty.
+	Key string
+
+	// Cumulative marks a refund line that sums all refunds of one payment so far.
+	Cumulative bool
+
 	EntryID   string // the gateway's id for this ledger entry, if it has one
 	Reference string // ours, as the gateway repeats it
 	GatewayID string // the gateway's id for the payment (a Stripe PaymentIntent)

@@ -1,0 +1,67 @@
+package statement
+
+import "time"
+
+// period takes each end from the uploader, else from the file's title rows if
+// the file is whole, else from its lines.
+func (r *reading) period(whole bool) (Period, error) {
+	p := Period{First: r.tally.first, Last: r.tally.last}
+	from, to := r.settings.from, r.settings.to
+	if titleFrom, titleTo, ok := r.titlePeriod(); ok && whole {
+		if from.IsZero() {
+			from = titleFrom
+		}
+		if to.IsZero() {
+			to = titleTo
+		}
+	}
+	p.Stated = !from.IsZero() && !to.IsZero()
+	if !p.Stated && p.First.IsZero() {
+		return p, &Error{Row: r.row, Option: "from", Cause: "no rows follow the header; if nothing happened in those days, set from and to"}
+	}
+	if from.IsZero() {
+		from = p.First.In(r.dayZone)
+	}
+	if to.IsZero() {
+		to = p.Last.In(r.dayZone)
+	}
+	p.Start = time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, r.dayZone)
+	p.End = time.Date(to.Year(), to.Month(), to.Day()+1, 0, 0, 0, 0, r.dayZone)
+	if !p.End.After(p.Start) {
+		return p, &Error{Option: "from", Cause: "no row lies in the period given by from and to"}
+	}
+	return p, nil
+}
+
+// titlePeriod reads M-Pesa's "Time Period:, From, …, To, …", if the lines lie in it.
+func (r *reading) titlePeriod() (from, to time.Time, ok bool) {
+	cells := r.title("timeperiod")
+	if len(cells) < 4 {
+		return from, to, false
+	}
+	var ends [2]time.Time
+	for i, text := range [...]string{cells[1], cells[3]} {
+		s, err := parseStamp(text, r.date1904)
+		if s.eitherOrder && r.order == MonthFirst {
+			s = s.swapped()
+		}
+		if err != nil || !s.exists() {
+			return from, to, false
+		}
+		ends[i] = time.Date(s.year, time.Month(s.month), s.day, 0, 0, 0, 0, r.zone)
+	}
+	from, to = ends[0], ends[1]
+	return from, to, r.tally.lines == 0 || !r.tally.first.Before(from) && r.tally.last.Before(to.AddDate(0, 0, 1))
+}
+
+// titleTotalsAgree checks the rows against the totals that M-Pesa prints above them.
+func (r *reading) titleTotalsAgree() bool {
+	for label, sum := range map[string]units{"totalpaidin": r.tally.paidIn, "totalwithdrawn": r.tally.withdrawn} {
+		if cells := r.title(label); len(cells) > 0 {
+			if stated, _, err := parseAmount(cells[0], r.layout.currency, 0); err == nil && stated.abs() != sum {
+				return false
+			}
+		}
+	}
+	return true
+}
