@@ -69,8 +69,8 @@ func TestAnEventsCursorNeverSkipsTheRestOfItsPage(t *testing.T) {
 
 const (
 	paidEvent = `{"id":"evt_1","type":"payment_intent.succeeded","timestamp":"2027-01-04T10:15:00Z","data":` + succeeded + `}`
-	oldSecret = "whsec_b2xkLWV4YW1wbGU=" //nolint:gosec // An invented value.
-	newSecret = "whsec_bmV3LWV4YW1wbGU=" //nolint:gosec // An invented value.
+	oldSecret = "whsec_b2xkLWV4YW1wbGU="
+	newSecret = "whsec_bmV3LWV4YW1wbGU="
 )
 
 // delivery is body under a signature made for paidEvent.
