@@ -138,7 +138,7 @@ func normalise(whole, fraction string, exponent int) (string, string, error) {
 		return "", "", errNotAmount
 	}
 	if len(whole)+len(fraction) >= floatDigits {
-		value = value.Round(int32(max(0, min(9, floatDigits-len(value.Truncate(0).String()))))) //nolint:gosec // between 0 and 9
+		value = value.Round(int32(max(0, min(9, floatDigits-len(value.Truncate(0).String())))))
 	}
 	if whole, fraction, _ = strings.Cut(value.String(), "."); len(fraction) > unitDigits {
 		return "", "", errors.New("has more than 4 decimals")

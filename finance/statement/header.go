@@ -2,6 +2,7 @@ package statement
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,6 +12,8 @@ const minKnownNames = 3
 
 var errNoHeader = &Error{Cause: fmt.Sprintf("no header of a known layout is in the first %d rows; upload the gateway's file as "+
 	"downloaded, or one with the columns date, type, amount, currency and reference", maxTitleRows)}
+
+var totalLabel = regexp.MustCompile(`^(?:(?:grand|sub)?totals?|sum)(?:[a-z]{3})?$`) // and perhaps a currency
 
 // header ties a layout's fields to a file's columns.
 type header struct {
@@ -140,9 +143,17 @@ func (h *header) decoration(r row) bool {
 	if strings.ContainsAny(text, "0123456789") {
 		return false
 	}
-	return fold(text) == h.folded[column] || slices.ContainsFunc(r.cells, func(cell string) bool {
-		return slices.Contains([]string{"total", "totals", "grandtotal", "subtotal", "sum"}, fold(cell))
-	})
+	if fold(text) == h.folded[column] {
+		return true
+	}
+	// Any other word in the row makes it a real one that has lost its date.
+	words := strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, fold(strings.Join(r.cells, "")))
+	return totalLabel.MatchString(words)
 }
 
 // title returns the cells that follow a label in the rows above the header.

@@ -48,7 +48,7 @@ const (
 
 // columns gives each field's possible names. Where a file has several of them,
 // the first cell that is not empty counts.
-type columns map[field][]string
+type columns [fieldCount][]string
 
 type layout struct {
 	Layout
@@ -68,7 +68,7 @@ type layout struct {
 	rules        []rule   // the first that fits gives the kind
 
 	// fromDescription finds a field in the description when no column has it.
-	fromDescription map[field]*regexp.Regexp
+	fromDescription [fieldCount]*regexp.Regexp
 
 	// rowID identifies a row. If sharedID, several rows carry the same one and
 	// differ by kind and amount.

@@ -91,7 +91,7 @@ var stripeHistory = layout{
 	also:            []string{"Available On (UTC)", "Transfer", "Transfer Date (UTC)", "Transfer Group"},
 	idAdvice:        []string{"Source", "payment_id (metadata)"},
 	rules:           stripeRules,
-	fromDescription: map[field]*regexp.Regexp{fieldOriginal: regexp.MustCompile(`^Chargeback .*\b((?:ch|py)_\w+)$`)},
+	fromDescription: [fieldCount]*regexp.Regexp{fieldOriginal: regexp.MustCompile(`(?i)^Chargeback .*\b((?:ch|py)_\w+)$`)},
 	rowID:           fieldEntryID,
 }
 
@@ -159,7 +159,7 @@ var mpesaOrganisation = layout{
 		on(fieldDescription, models.LinePayout, out, "agencywithdrawaloffunds* organizationwithdrawaloffunds*"),
 		on(fieldType, models.LineCollection, in, "payutility payutilitywithod* paybillonline paymerchant"),
 	},
-	fromDescription: map[field]*regexp.Regexp{fieldReference: regexp.MustCompile(`(?i) Acc\. ?(.*)$`)},
+	fromDescription: [fieldCount]*regexp.Regexp{fieldReference: regexp.MustCompile(`(?i) Acc\. ?(.*)$`)},
 	rowID:           fieldReceipt, sharedID: true,
 }
 
@@ -176,7 +176,7 @@ func mpesaShort() *layout {
 // An M-Pesa receipt starts with its year, month and day: UC9 is 9 March 2026.
 func mpesaReceiptDay(receipt string, year, month, day int) bool {
 	const letters, days = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "123456789ABCDEFGHIJKLMNOPQRSTUV"
-	return month <= 12 && strings.HasPrefix(receipt, string([]byte{letters[(year+20)%26], letters[month-1], days[day-1]}))
+	return month <= 12 && strings.HasPrefix(receipt, string([]byte{letters[(year+22)%26], letters[month-1], days[day-1]}))
 }
 
 var mtn = layout{

@@ -156,6 +156,9 @@ func (r *reading) summary() (*Summary, error) {
 	} else if t.sawClock && r.settings.zone == nil {
 		s.Notes = append(s.Notes, "The file names no time zone, so its times were read in "+s.Zone+". Set timezone if that is wrong.")
 	}
+	if !r.has(fieldCurrency) && r.settings.currency == "" && r.layout.currency == "" && len(s.Totals) > 0 {
+		s.Notes = append(s.Notes, "The file names no currency, so it was read in "+s.Totals[0].Currency+". Set currency if that is wrong.")
+	}
 	for _, m := range []struct {
 		remark
 		text string
