@@ -2,6 +2,7 @@ package models
 
 import (
 	"encoding/json"
+	"iter"
 	"reflect"
 	"slices"
 	"time"
@@ -37,7 +38,6 @@ type Entry struct {
 	Amount   decimal.Decimal
 	Source   Source
 	Evidence string
-	State    any // the State or RefundState at this version
 }
 
 // Type is the entry's event type.
@@ -92,13 +92,13 @@ func (c *Change) Finish(firstCheck time.Duration) {
 		if r.RefundState != was {
 			r.Version, r.UpdatedAt = r.Version+1, c.now
 			cause := c.causes[r.ID]
-			c.Entries = append(c.Entries, Entry{r.ID, r.Version, r.Status, was.Status, r.Amount, cause.Source, cause.Evidence, r.RefundState})
+			c.Entries = append(c.Entries, Entry{r.ID, r.Version, r.Status, was.Status, r.Amount, cause.Source, cause.Evidence})
 		}
 	}
 	// Pointers and decimals are replaced only when their values change, so != is exact.
 	if c.State != c.before.State || c.NextAction != c.before.NextAction {
 		c.Version, c.UpdatedAt = c.Version+1, c.now
-		c.Entries = append(c.Entries, Entry{uuid.Nil, c.Version, c.Status, c.before.Status, c.Amount, c.source, c.evidence, c.State})
+		c.Entries = append(c.Entries, Entry{uuid.Nil, c.Version, c.Status, c.before.Status, c.Amount, c.source, c.evidence})
 	}
 	c.HoldsOrder = c.HoldsOrder && c.wantsOrder()
 	c.schedule(firstCheck)
@@ -123,15 +123,16 @@ func (c *Change) Dirty() bool {
 	return c.touched || len(c.Entries)+len(c.Opened)+len(c.Closed) > 0 || !reflect.DeepEqual(&c.Payment, &c.before)
 }
 
-// ChangedRefunds are the refunds that are new or differ from those read.
-func (c *Change) ChangedRefunds() []Refund {
-	var changed []Refund
-	for i, r := range c.Refunds {
-		if i >= len(c.before.Refunds) || r != c.before.Refunds[i] {
-			changed = append(changed, r)
+// ChangedRefunds yields the refunds that are new or differ from those read, with their positions.
+func (c *Change) ChangedRefunds() iter.Seq2[int, *Refund] {
+	return func(yield func(int, *Refund) bool) {
+		for i := range c.Refunds {
+			changed := i >= len(c.before.Refunds) || c.Refunds[i] != c.before.Refunds[i]
+			if changed && !yield(i, &c.Refunds[i]) {
+				return
+			}
 		}
 	}
-	return changed
 }
 
 // mustJSON is for the views, which hold only strings, numbers and booleans.
