@@ -25,7 +25,7 @@ linters:
       # A test's credentials are invented (G101, G117), and its files and addresses are its own.
       - path: _test\.go$
         linters: [gosec]
-        text: ^G(101|117|301|302|304|306|703|704)
+        text: ^G(101|117|301|302|304|306|704)
 
   settings:
     exhaustive:
@@ -35,6 +35,8 @@ linters:
       forbid:
         - {pattern: 'decimal\.NewFromFloat', msg: money is never a float}
         - {pattern: '\.AutoMigrate$', msg: write a migration}
+    gosec:
+      excludes: [G703] # repeats G304 for every path that an operator may choose
     nolintlint:
       require-explanation: true
       require-specific: true
