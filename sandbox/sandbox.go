@@ -27,8 +27,12 @@ const (
 )
 
 var protocols = map[string]func(simulator) protocol{
-	Stripe: newStripe,
-	MTN:    newMTN,
+	Stripe:   newStripe,
+	MTN:      newMTN,
+	Airtel:   newAirtel,
+	MPesa:    newMPesa,
+	Paystack: newPaystack,
+	PawaPay:  newPawaPay,
 }
 
 // Options sets the sandbox's pace. The zero value is ready to use.
