@@ -113,12 +113,5 @@ func CheckReversal(p *models.Payment, amount decimal.Decimal) error {
 	return nil
 }
 
-// CheckNoRefundPending refuses a refund at a gateway that handles one at a time for each payment.
-func CheckNoRefundPending(p *models.Payment) error {
-	for _, r := range p.Refunds {
-		if r.Status == models.StatusPending {
-			return NotRefundable("This gateway takes one refund of a payment at a time, and another is still pending.")
-		}
-	}
-	return nil
-}
+// ErrOneRefundAtATime refuses a refund at a gateway that cannot take it beside another of the same payment.
+var ErrOneRefundAtATime = NotRefundable("This gateway takes one refund of a payment at a time, and another is still pending.")

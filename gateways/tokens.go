@@ -13,6 +13,9 @@ import (
 
 const tokenFetchTimeout = 10 * time.Second
 
+// ErrTokenRefused is the refusal of a token that was only just issued.
+var ErrTokenRefused = fmt.Errorf("%w: it refused a new access token", ErrUnsent)
+
 // Session makes calls that need an access token, and keeps that token fresh.
 type Session struct {
 	Client   *Client
@@ -50,7 +53,7 @@ func (s *Session) Do(ctx context.Context, r Request) (Reply, error) {
 			return reply, err
 		}
 		if rejected != "" {
-			return Reply{}, fmt.Errorf("%w: it refused a new access token", ErrUnsent)
+			return Reply{}, ErrTokenRefused
 		}
 		rejected = token
 		r.Header = r.Header.Clone() // net/http may still be reading the first
