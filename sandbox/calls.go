@@ -175,7 +175,7 @@ func (r reply) write(w http.ResponseWriter) {
 		w.Header().Set("Content-Type", "application/json")
 	}
 	w.WriteHeader(r.status)
-	_, _ = w.Write(encode(r.body)) //nolint:gosec // JSON, for a caller who may have left
+	_, _ = w.Write(encode(r.body))
 }
 
 // writeHalf stops inside the body or, where there is none, inside the headers.

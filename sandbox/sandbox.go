@@ -116,10 +116,10 @@ func New(opts Options) *Sandbox {
 		opts: opts, mux: http.NewServeMux(), gateways: map[string]*gateway{},
 		courier: newCourier(ctx), closed: ctx.Done(), close: cancel,
 		// A database can outlive its sandbox, so a new one must not repeat old ids.
-		serial:      4e10 + rand.Int64N(5e10), //nolint:gosec // ids are no secret
+		serial:      4e10 + rand.Int64N(5e10),
 		byReference: map[string][]*charge{},
 		cleared:     make(chan struct{}),
-		dice:        rand.New(rand.NewPCG(opts.Seed, 0)), //nolint:gosec // faults must be repeatable
+		dice:        rand.New(rand.NewPCG(opts.Seed, 0)),
 	}
 	for driver, speak := range protocols {
 		g := &gateway{
