@@ -191,18 +191,21 @@ func (c *Change) Abandon() {
 	}
 }
 
-// Heed keeps what a callback claimed, for this query and later ones.
+// Heed keeps what a callback claimed, for this query and later ones. A claim of
+// payment that a query does not yet bear out is asked about again soon.
 func (c *Change) Heed(h Hint) {
 	if h.GatewayID != "" && (c.GatewayID == "" || c.GatewayID == h.GatewayID) && c.Receipt == "" {
-		c.Hint = h.Storable()
+		c.Hint = h.storable()
 	}
-	if until := c.now.Add(claimWatch); h.Paid && !c.Status.Open() && c.Status != StatusSucceeded && until.After(c.WatchUntil) {
-		c.WatchUntil, c.PromptedAt = until, c.now
+	if h.Paid && c.Status != StatusSucceeded {
+		c.PromptedAt = c.now
+		if !c.Status.Open() {
+			c.WatchUntil = later(c.WatchUntil, c.now.Add(claimWatch))
+		}
 	}
 }
 
-// Storable cleans a callback's text.
-func (h Hint) Storable() Hint {
+func (h Hint) storable() Hint {
 	o := Observation{GatewayID: h.GatewayID, Receipt: h.Receipt, Money: h.Money}.storable()
 	return Hint{h.Paid, o.GatewayID, o.Receipt, o.Money}
 }
