@@ -44,9 +44,8 @@ type PaymentIntentWithSecrets struct {
 
 // Method is the public form of the way of paying.
 type Method struct {
-	Type     MethodType `json:"type" enum:"card,mobile_money"`
-	Phone    string     `json:"phone,omitempty" example:"+26096*****67"`
-	Operator string     `json:"operator,omitempty"`
+	Type  MethodType `json:"type" enum:"card,mobile_money"`
+	Phone string     `json:"phone,omitempty" example:"+26096*****67"`
 }
 
 // RefundView is the one public form of a refund.
@@ -72,7 +71,7 @@ func (p *Payment) View() PaymentIntent {
 		NeedsReview: p.NeedsReview, Abandoned: p.Abandoned,
 		Amount: p.Fixed(), Currency: p.Currency, AmountRefunded: Money{p.AmountRefunded, p.Currency}.Fixed(),
 		OrderID: OrNil(p.OrderID), Description: OrNil(p.Description),
-		Method:  Method{p.Method, MaskPhone(p.Phone), p.Operator},
+		Method:  Method{p.Method, MaskPhone(p.Phone)},
 		Gateway: p.Gateway, GatewayID: OrNil(cmp.Or(p.GatewayID, p.Receipt)), Receipt: OrNil(p.Receipt),
 		Failure: p.Failure, ResolvedBy: OrNil(p.ResolvedBy), Metadata: p.Metadata, Version: p.Version,
 		CreatedAt: Timestamp(p.CreatedAt), UpdatedAt: Timestamp(p.UpdatedAt), ExpiresAt: Timestamp(p.ExpiresAt),

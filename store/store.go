@@ -91,6 +91,16 @@ func (s *Store) Ping(ctx context.Context) error {
 	return err
 }
 
+// CheckDurable refuses a server that could lose an acknowledged commit in a power cut.
+func (s *Store) CheckDurable(ctx context.Context) error {
+	var durable bool
+	err := s.pool.QueryRow(ctx, `SELECT current_setting('fsync')::boolean`).Scan(&durable)
+	if err == nil && !durable {
+		return errors.New("fsync is off, so a power cut can lose payments")
+	}
+	return err
+}
+
 // Close waits for statements under way, then disconnects.
 func (s *Store) Close() {
 	s.writes.close()

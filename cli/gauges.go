@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/payonce/payonce/telemetry"
+)
+
+var (
+	breakerOpen   = telemetry.Gauge{Name: "payonce_gateway_breaker_open", Help: "1 while this replica refuses new payments for the gateway.", Label: "gateway"}
+	openPayments  = telemetry.Gauge{Name: "payonce_open_payments", Help: "Payments that are pending or require action.", Label: "gateway"}
+	oldestOpen    = telemetry.Gauge{Name: "payonce_oldest_open_payment_seconds", Help: "Age of the oldest open payment.", Label: "gateway"}
+	reconcilerLag = telemetry.Gauge{Name: "payonce_reconciler_lag_seconds", Help: "How long the most overdue check has waited.", Label: "gateway"}
+)
+
+// watchGauges registers the figures that are read at each scrape.
+func (a *App) watchGauges() {
+	a.Telemetry.Watch(func(_ context.Context, emit telemetry.Emit) error {
+		for _, g := range a.Gateways {
+			emit(breakerOpen, map[bool]float64{true: 1}[g.Down()], g.Name)
+		}
+		return nil
+	}, breakerOpen)
+	a.Telemetry.Watch(func(ctx context.Context, emit telemetry.Emit) error {
+		backlogs, err := a.Store.Backlogs(ctx)
+		for _, b := range backlogs {
+			if a.Gateways.Named(b.Gateway) != nil {
+				emit(openPayments, float64(b.Open), b.Gateway)
+				emit(oldestOpen, a.secondsSince(b.OldestOpen), b.Gateway)
+				emit(reconcilerLag, a.secondsSince(b.OldestDue), b.Gateway)
+			}
+		}
+		return err
+	}, openPayments, oldestOpen, reconcilerLag)
+}
+
+// secondsSince is 0 for no time, or one still to come.
+func (a *App) secondsSince(t *time.Time) float64 {
+	if t == nil {
+		return 0
+	}
+	return max(0, a.Clock.Now().Sub(*t).Seconds())
+}

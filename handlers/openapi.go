@@ -1,0 +1,83 @@
+package handlers
+
+import (
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/labstack/echo/v4"
+	"github.com/swaggest/swgui"
+	"github.com/swaggest/swgui/v5emb"
+
+	"github.com/payonce/payonce/auth"
+)
+
+const apiDescription = `One key makes one payment, never two, and payonce always finds out how it ended.
+
+## Retries
+
+Make an **Idempotency-Key** once for each attempt to pay, save it, and send it on every retry. **A key never expires.**
+
+| What happened | What to do |
+|---|---|
+| No reply, or an error with "retryable": true | Send the same request with the same key, after Retry-After. |
+| 401 after an attempt that went unanswered | Renew the token and send the same key. A refusal speaks of that attempt alone. |
+| 201 | The payment exists, declined or not. A repeated key gets the first reply, byte for byte, so read Location for its present state. |
+| Status pending or requires_action | Do not pay again. Read the payment with ?wait=30. |
+| Status failed, canceled or expired | To try again, make a new key. |
+| 409 idempotency_key_reused | The key belongs to a different request. A changed cart needs a new key. |
+`
+
+var securitySchemes = []struct {
+	role              auth.Role
+	name, description string
+}{
+	{auth.Merchant, "secret_key", "From `payonce keys create --account NAME`. Keep it on your servers."},
+	{auth.Checkout, "checkout_token", "From POST /v1/checkouts: one order at one price, for 15 minutes."},
+	{auth.Status, "status_token", "From a payment: reads that payment and nothing else."},
+	{auth.Finance, "finance_key", "From `payonce keys create --finance NAME`: reads every account, and moves no money."},
+}
+
+// huma keeps these settings in globals.
+var configureHuma = sync.OnceFunc(func() {
+	huma.ValidateStrictCasing = true
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, _ string, causes ...error) huma.StatusError { return libraryProblem(status, causes) }
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, _ string, causes ...error) huma.StatusError {
+		problem := libraryProblem(status, causes)
+		for name, values := range problem.GetHeaders() {
+			ctx.SetHeader(name, values[0])
+		}
+		return problem
+	}
+})
+
+func newAPI(e *echo.Echo, version string) huma.API {
+	configureHuma()
+	config := huma.DefaultConfig("payonce", version)
+	config.Info.Description = apiDescription
+	// Its hook would add $schema to bodies, and its /docs loads from another host.
+	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{}
+	for _, scheme := range securitySchemes {
+		config.Components.SecuritySchemes[scheme.name] = &huma.SecurityScheme{Type: "http", Scheme: "bearer", Description: scheme.description}
+	}
+	return humaecho.NewV4(e, config)
+}
+
+func securityFor(roles auth.Role) []map[string][]string {
+	var anyOf []map[string][]string
+	for _, scheme := range securitySchemes {
+		if roles&scheme.role != 0 {
+			anyOf = append(anyOf, map[string][]string{scheme.name: {}})
+		}
+	}
+	return anyOf
+}
+
+func (s *Server) docsRoutes() {
+	// Left alone, the page would send the description to an outside validator.
+	page := v5emb.NewWithConfig(swgui.Config{SettingsUI: map[string]string{"validatorUrl": "null"}})("payonce", "/openapi.json", "/docs/")
+	s.GET("/docs", echo.WrapHandler(page))
+	s.GET("/docs/*", echo.WrapHandler(page))
+}
