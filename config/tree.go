@@ -106,9 +106,9 @@ func (a anchors) mapping(pairs []*ast.MappingValueNode, path string) (any, error
 	own, merged := mapping{}, mapping{}
 	for _, pair := range pairs {
 		key := pair.Key.GetToken()
-		// A missing space, as in {api_key:abc123}, makes a secret part of a key.
+		// A missing colon, as in {api_key abc123}, makes a secret part of a key.
 		if !fieldName.MatchString(key.Value) && !pair.Key.IsMergeKey() {
-			return nil, fmt.Errorf(`line %d: unknown field; put a space after each colon, and "${NAME}" in quotes inside [ ] or { }`, key.Position.Line)
+			return nil, fmt.Errorf(`line %d: unknown field; write each as name: value, and "${NAME}" in quotes inside [ ] or { }`, key.Position.Line)
 		}
 		if _, twice := own[key.Value]; twice {
 			return nil, fault(child(path, key.Value), "is given twice")

@@ -60,7 +60,7 @@ func (d *driver) sign(ctx context.Context, r gateways.Request) (gateways.Request
 	block, _ := aes.NewCipher(key) // fails only for a key of another size
 
 	padding := aes.BlockSize - len(r.Body)%aes.BlockSize
-	sealed := slices.Concat(r.Body, bytes.Repeat([]byte{byte(padding)}, padding)) //nolint:gosec // at most 16
+	sealed := slices.Concat(r.Body, bytes.Repeat([]byte{byte(padding)}, padding))
 	cipher.NewCBCEncrypter(block, iv).CryptBlocks(sealed, sealed)
 
 	encode := base64.StdEncoding.EncodeToString

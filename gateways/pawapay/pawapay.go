@@ -96,7 +96,7 @@ func (d *driver) SendRefund(ctx context.Context, p *models.Payment, r *models.Re
 func (d *driver) QueryRefunds(ctx context.Context, p *models.Payment, refunds []models.Refund) ([]models.Observation, error) {
 	return gateways.QueryEach(refunds, func(r *models.Refund) (models.Observation, error) {
 		o, err := d.query(ctx, refundsPath, r.ID, p.Currency)
-		o.GatewayID, o.Receipt = o.Receipt, ""
+		o.GatewayID = r.ID.String() // pawaPay has no id of its own
 		return o, err
 	})
 }

@@ -95,7 +95,7 @@ func (t transaction) line() (models.StatementLine, error) {
 	line, err := newLine(t.dates, t.Amount, t.Currency)
 	fee, _ := t.Fees.Amount()
 	line.Kind, line.Type, line.Fee = models.LineCollection, t.Status, fee.Shift(-decimals)
-	line.Reference, line.GatewayID = string(t.Reference), string(t.ID)
+	line.Reference, line.GatewayID, line.EntryID = string(t.Reference), string(t.ID), string(t.ID)
 	return line, err
 }
 

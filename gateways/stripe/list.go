@@ -88,10 +88,12 @@ func addSource(line *models.StatementLine, source *sdk.BalanceTransactionSource)
 		intent, charge, charged = source.Dispute.PaymentIntent, source.Dispute.Charge, fromMinor(source.Dispute.Amount, source.Dispute.Currency)
 		line.Kind = models.LineDispute
 	}
-	if line.Kind == models.LineCollection {
+	switch line.Kind {
+	case models.LineCollection:
 		line.Receipt = source.ID
-	} else if line.Kind == models.LineRefund || line.Kind == models.LineDispute {
+	case models.LineRefund, models.LineDispute:
 		line.RefundID = source.ID
+	default:
 	}
 	if intent != nil {
 		line.GatewayID = intent.ID
