@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/payonce/payonce/cli/demo/checkout"
 	"github.com/payonce/payonce/config"
 	"github.com/payonce/payonce/handlers"
 	"github.com/payonce/payonce/sandbox"
@@ -85,12 +86,16 @@ func (d *demoRun) start(sh *shell, listener net.Listener) (err error) {
 		return err
 	}
 	d.server = handlers.New(d.app.Services)
+	if err := checkout.Mount(d.server, d.url, d.secretKey, d.sandbox); err != nil {
+		return err
+	}
 	return d.app.Serve(sh.ctx, listener, d.server)
 }
 
 func (d *demoRun) printBanner(sh *shell) {
 	fmt.Fprintf(sh.out, `payonce demo is ready. The gateways are simulated; no money moves.
 
+  Checkout     %[1]s/checkout/
   API          %[1]s
   API docs     %[1]s/docs
   Sandbox      %[2]s

@@ -122,7 +122,7 @@ func browsers() echo.MiddlewareFunc {
 		AllowOrigins:  []string{"*"},
 		AllowMethods:  []string{http.MethodGet, http.MethodPost},
 		AllowHeaders:  []string{"Authorization", "Content-Type", "Idempotency-Key", "If-Match", "If-None-Match", "Traceparent"},
-		ExposeHeaders: []string{"ETag", "Location", "Retry-After", "Idempotent-Replayed"},
+		ExposeHeaders: []string{"ETag", "Location", "Retry-After", "Idempotent-Replayed", "Date"},
 		MaxAge:        7200,
 	})
 }

@@ -7,15 +7,16 @@ import (
 	"embed"
 	"encoding/json"
 	"net/http"
+	"path"
 	"regexp"
 
 	"github.com/payonce/payonce/client"
 	"github.com/payonce/payonce/client/js"
+	"github.com/payonce/payonce/handlers"
 	"github.com/payonce/payonce/sandbox"
 )
 
-// Path is where the handler must be mounted, on the API's own address.
-const Path = "/checkout/"
+const root = "/checkout/"
 
 // The shop sells one basket. Its price comes from here, never from the page.
 const (
@@ -34,19 +35,28 @@ type shop struct {
 	gateways *sandbox.Sandbox
 }
 
-// New returns the shop. The client holds the demo account's secret key.
-func New(payonce *client.Client, gateways *sandbox.Sandbox) http.Handler {
-	s := shop{payonce, gateways}
+// Mount serves the shop at /checkout/. Like any merchant, the shop reaches
+// payonce over HTTP, at the server's own address and with a secret key.
+func Mount(server *handlers.Server, serverURL, secretKey string, gateways *sandbox.Sandbox) error {
+	payonce, err := client.New(serverURL, secretKey)
+	if err != nil {
+		return err
+	}
+	server.Mount(path.Clean(root), shop{payonce, gateways}.handler())
+	return nil
+}
+
+func (s shop) handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+Path+"{$}", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("GET "+root+"{$}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, assets, "assets/index.html")
 	})
-	mux.Handle("GET "+Path+"assets/{file}", http.StripPrefix(Path, http.FileServerFS(assets)))
-	mux.Handle("GET "+Path+"assets/js/src/{file}", http.StripPrefix(Path+"assets/js/", http.FileServerFS(js.Files)))
-	mux.Handle("POST "+Path+"orders/{order}/checkout", orderCall(s.checkout))
-	mux.Handle("GET "+Path+"orders/{order}/charges", orderCall(s.charges))
-	mux.Handle("POST "+Path+"orders/{order}/approve", orderCall(s.answer(gateways.Approve)))
-	mux.Handle("POST "+Path+"orders/{order}/decline", orderCall(s.answer(gateways.Decline)))
+	mux.Handle("GET "+root+"assets/{file}", http.StripPrefix(root, http.FileServerFS(assets)))
+	mux.Handle("GET "+root+"assets/js/src/{file}", http.StripPrefix(root+"assets/js/", http.FileServerFS(js.Files)))
+	mux.Handle("POST "+root+"orders/{order}/checkout", orderCall(s.checkout))
+	mux.Handle("GET "+root+"orders/{order}/charges", orderCall(s.charges))
+	mux.Handle("POST "+root+"orders/{order}/approve", orderCall(s.answer(s.gateways.Approve)))
+	mux.Handle("POST "+root+"orders/{order}/decline", orderCall(s.answer(s.gateways.Decline)))
 
 	return http.NewCrossOriginProtection().Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors 'none'")
