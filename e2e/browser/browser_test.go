@@ -123,3 +123,11 @@ func (page *tab) screenshot(name string) {
 		require.NoError(page.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600)) //nolint:gosec // the developer's own directory
 	}
 }
+
+// screenshotScale draws sharper only when someone will look: it costs four times the pixels.
+func screenshotScale() float64 {
+	if os.Getenv("PAYONCE_SCREENSHOTS") != "" {
+		return 2
+	}
+	return 1
+}

@@ -105,7 +105,8 @@ export function endAttempt(row, number, reply) {
     Object.assign(attempt, { result, status }, problem && { code: problem.code });
   }
   if (payment) return learn(row, payment, replayed);
-  if (isRefusal(reply)) row.unanswered = Math.max(0, row.unanswered - 1);
+  // A browser resends by itself when a reused connection is cut, so a 401 or 429 may answer a second copy.
+  if (isRefusal(reply) && status !== 401 && status !== 429) row.unanswered = Math.max(0, row.unanswered - 1);
   if (!problem || row.payment) return;
   if (isTransient(reply)) {
     row.notBefore = Date.now() + (reply.retryAfterMs ?? 0);

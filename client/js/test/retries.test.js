@@ -110,6 +110,13 @@ test("Retry-After holds through taps and a restart", async (t) => {
   assert.ok(Number(requests[1]?.at) - Number(requests[0]?.at) >= 1000);
 });
 
+test("a 401 may answer the browser's own resend, so it is no proof that nothing was paid", async (t) => {
+  const outbox = await (await serve(t, problem(401, "unauthorized"))).open({ backoffMs: 60_000 });
+  const { key } = await outbox.pay(cart);
+  await until(async () => (await outbox.get(key))?.attempts[0]?.status);
+  assert.equal((await outbox.get(key))?.state, "pending_confirmation");
+});
+
 test("pauses between attempts grow", async (t) => {
   const { open, requests } = await serve(t, cut, cut, cut, cut, created());
   const outbox = await open({ backoffMs: 40 });
