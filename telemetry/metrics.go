@@ -3,6 +3,7 @@ package telemetry
 import (
 	"context"
 	"net/http"
+	"net/http/pprof"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -43,9 +44,13 @@ func newMetrics() metrics {
 	}
 }
 
-// MetricsHandler serves the metrics in Prometheus's format.
+// MetricsHandler serves the metrics in Prometheus's format, and Go's CPU and heap profiles.
 func (t *Telemetry) MetricsHandler() http.Handler {
-	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{})
+	mux := http.NewServeMux()
+	mux.Handle("/", promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{}))
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.Handle("/debug/pprof/heap", pprof.Handler("heap"))
+	return mux
 }
 
 // Gauge names a figure that is read at each scrape.
