@@ -59,6 +59,13 @@ type Caller struct {
 	client *http.Client
 }
 
+// NewCaller calls a payonce that is no part of a World, with no token.
+func NewCaller(t testing.TB, url string) *Caller {
+	client := &http.Client{Timeout: time.Minute, Transport: &http.Transport{}}
+	t.Cleanup(client.CloseIdleConnections)
+	return &Caller{URL: url, t: t, client: client}
+}
+
 // As is the same caller with another token; "" sends none.
 func (c *Caller) As(token string) *Caller { return &Caller{c.URL, token, c.t, c.client} }
 
