@@ -86,9 +86,11 @@ func (d *demoRun) start(sh *shell, listener net.Listener) (err error) {
 		return err
 	}
 	d.server = handlers.New(d.app.Services)
-	if err := checkout.Mount(d.server, d.url, d.secretKey, d.sandbox); err != nil {
+	shop, err := checkout.New(d.url, d.secretKey, d.sandbox)
+	if err != nil {
 		return err
 	}
+	d.server.Mount(checkout.Path, shop)
 	return d.app.Serve(sh.ctx, listener, d.server)
 }
 

@@ -120,7 +120,7 @@ func (page *tab) screenshot(name string) {
 	page.t.Helper()
 	if dir := os.Getenv("PAYONCE_SCREENSHOTS"); dir != "" {
 		image := run(page, chromedp.FullScreenshot(100))
-		require.NoError(page.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600)) //nolint:gosec // the developer's own directory
+		require.NoError(page.t, os.WriteFile(filepath.Join(dir, name+".png"), image, 0o600))
 	}
 }
 

@@ -18,8 +18,15 @@ import (
 func newShop(t *testing.T) *apptest.World {
 	t.Helper()
 	w := apptest.New(t)
-	require.NoError(t, checkout.Mount(w.Server, w.URL, w.SecretKey, w.Sandbox))
+	mountShop(t, w)
 	return w
+}
+
+func mountShop(t *testing.T, w *apptest.World) {
+	t.Helper()
+	shop, err := checkout.New(w.URL, w.SecretKey, w.Sandbox)
+	require.NoError(t, err)
+	w.Server.Mount(checkout.Path, shop)
 }
 
 func (page *tab) enterPhone(number string) {
@@ -76,7 +83,7 @@ func TestTheCheckoutPage(t *testing.T) {
 	story := func(name string, steps func(t *testing.T, page *tab)) {
 		t.Run(name, func(t *testing.T) {
 			page := &tab{t, page.ctx, page.close}
-			page.do(chromedp.EmulateViewport(1240, 760, chromedp.EmulateScale(screenshotScale())))
+			page.do(chromedp.EmulateViewport(1240, 690, chromedp.EmulateScale(screenshotScale())))
 			page.click("#new-order")
 			page.sees("#status-title", "Ready to pay")
 			page.enterPhone("096 123 4" + sandbox.PhoneWaits)
@@ -130,7 +137,7 @@ func TestTheCheckoutPage(t *testing.T) {
 		page.enterPhone("<b>12</b>")
 		page.click("#pay")
 		page.sees("#status", "Not paid")
-		page.sees("#status", "method.phone")
+		page.sees("#status", "The phone number ")
 		page.enterPhone("096 123 4" + sandbox.PhoneWaits)
 		page.click("#pay")
 		page.sees("#handset", "Pay ZMW 150.00?")
@@ -143,7 +150,7 @@ func TestTheCheckoutPage(t *testing.T) {
 		page.click("#approve")
 		page.sees("#status-title", "Confirmed")
 		page.sees("#charges-note", "1 paid, 1 declined")
-		require.Equal(t, "3", page.text("#keys"))
+		require.Equal(t, []string{"3", "1"}, []string{page.text("#keys"), page.text("#charges")})
 		require.Equal(t, 360, eval[int](page, "document.documentElement.scrollWidth"), "nothing sticks out sideways")
 		page.screenshot("checkout-phone")
 	})
@@ -153,7 +160,7 @@ func TestTheCheckoutPage(t *testing.T) {
 		page.click("#pay")
 		page.sees("#status-title", "Waiting for you")
 		page.click("#cancel")
-		page.sees("#status", "The payment was canceled.")
+		page.sees("#status", "It was cancelled.")
 		page.sees("#charges-note", "1 cancelled")
 		page.click("#pay")
 		page.click("#approve")
@@ -172,6 +179,18 @@ func TestTheCheckoutPage(t *testing.T) {
 		page.sees("#status-title", "Needs attention")
 		page.sees("#log", "409 idempotency_key_reused")
 		require.Len(t, w.Sandbox.AllCharges(), before+1)
+	})
+
+	story("a restarted demo starts a new order", func(t *testing.T, page *tab) {
+		page.chooseCard(sandbox.CardApproves)
+		page.click("#pay")
+		page.sees("#status-title", "Confirmed")
+		page.do(chromedp.Navigate("about:blank"))
+		w.Restart()
+		mountShop(t, w)
+		page.do(chromedp.Navigate(w.URL + "/checkout/"))
+		page.do(chromedp.WaitEnabled(chromedp.ID("pay")))
+		require.Equal(t, "Ready to pay", page.text("#status-title"))
 	})
 }
 

@@ -79,6 +79,7 @@ func TestLostRepliesChargeOnceAndRefundOnce(t *testing.T) {
 
 	_, err = c.CreateRefund(ctx, "r2", payment.ID, client.RefundParams{Amount: "110.01"})
 	require.Equal(t, client.CodeRefundExceedsBalance, client.CodeOf(err))
+	link.Lose(1, false)
 	rest, err := c.CreateRefund(ctx, "r2", payment.ID, client.RefundParams{All: true})
 	require.NoError(t, err)
 	require.Equal(t, "110.00", rest.Amount)

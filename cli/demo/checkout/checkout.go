@@ -4,19 +4,21 @@
 package checkout
 
 import (
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"net/http"
-	"path"
 	"regexp"
 
 	"github.com/payonce/payonce/client"
 	"github.com/payonce/payonce/client/js"
-	"github.com/payonce/payonce/handlers"
 	"github.com/payonce/payonce/sandbox"
 )
 
-const root = "/checkout/"
+// Path is where the shop must be mounted, on the API's own address.
+const Path = "/checkout"
+
+const root = Path + "/"
 
 // The shop sells one basket. Its price comes from here, never from the page.
 const (
@@ -33,17 +35,16 @@ var orderShape = regexp.MustCompile(`^shop-[0-9a-f]{16}$`)
 type shop struct {
 	payonce  *client.Client
 	gateways *sandbox.Sandbox
+	run      string
 }
 
-// Mount serves the shop at /checkout/. Like any merchant, the shop reaches
-// payonce over HTTP, at the server's own address and with a secret key.
-func Mount(server *handlers.Server, serverURL, secretKey string, gateways *sandbox.Sandbox) error {
+// New returns the shop. Like any merchant, it reaches payonce over HTTP with a secret key.
+func New(serverURL, secretKey string, gateways *sandbox.Sandbox) (http.Handler, error) {
 	payonce, err := client.New(serverURL, secretKey)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	server.Mount(path.Clean(root), shop{payonce, gateways}.handler())
-	return nil
+	return shop{payonce, gateways, rand.Text()}.handler(), nil
 }
 
 func (s shop) handler() http.Handler {

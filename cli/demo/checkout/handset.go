@@ -11,19 +11,17 @@ import (
 // gatewayRecord is the gateways' own account of an order.
 type gatewayRecord struct {
 	Charges []sandbox.Charge `json:"charges"`
-	// Forgotten marks an order paid before the sandbox, which keeps nothing on disk, last started.
-	Forgotten bool `json:"forgotten"`
+	// Run changes when the demo restarts: the browser then remembers an order that the sandbox does not.
+	Run string `json:"run"`
 }
 
 func (s shop) record(ctx context.Context, order string) (gatewayRecord, error) {
-	record := gatewayRecord{Charges: []sandbox.Charge{}}
+	record := gatewayRecord{Charges: []sandbox.Charge{}, Run: s.run}
 	for payment, err := range s.payonce.Payments(ctx, client.PaymentFilter{OrderID: order}) {
 		if err != nil {
 			return record, err
 		}
-		charges := s.gateways.Charges(payment.ID)
-		record.Charges = append(record.Charges, charges...)
-		record.Forgotten = record.Forgotten || (payment.Status == client.StatusSucceeded && len(charges) == 0)
+		record.Charges = append(record.Charges, s.gateways.Charges(payment.ID)...)
 	}
 	return record, nil
 }

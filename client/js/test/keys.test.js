@@ -72,6 +72,20 @@ test("a changed cart gets a new key, and the old one is never sent", async (t) =
   ]);
 });
 
+for (const [host, type] of /** @type {const} */ ([["window", "online"], ["document", "visibilitychange"]])) {
+  test(`${type} sends at once, without waiting out the pause`, async (t) => {
+    const page = { window: new EventTarget(), document: new EventTarget() };
+    Object.assign(globalThis, { document: page.document, addEventListener: page.window.addEventListener.bind(page.window) });
+    t.after(() => Object.assign(globalThis, { document: undefined, addEventListener: undefined }));
+    const outbox = await (await serve(t, cut, created())).open({ backoffMs: 60_000 });
+    const { key } = await outbox.pay(cart);
+    await reaches(outbox, key, "pending_confirmation");
+
+    page[host].dispatchEvent(new Event(type));
+    await reaches(outbox, key, "confirmed");
+  });
+}
+
 test("a page closed in mid-request resumes with the same key", async (t) => {
   const { open, requests } = await serve(t, hang, replayed(), read());
   const first = await open();

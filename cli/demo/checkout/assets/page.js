@@ -63,7 +63,19 @@ let gatewayReads = 0;
 async function refreshGateway(path = "charges", method = "GET") {
   const read = ++gatewayReads;
   const record = await shop(setting("order"), path, { method });
-  if (read === gatewayReads) showGateway(record);
+  if (read !== gatewayReads) return;
+  showGateway(record);
+  if (record.run === setting("run")) return;
+  // A restarted sandbox has forgotten the order's charges, so their count would mislead.
+  const restarted = Boolean(setting("run"));
+  save("run", record.run);
+  if (restarted) await newOrder();
+}
+
+async function newOrder() {
+  startOrder();
+  setText("tamper-result", "");
+  await Promise.all([refreshOutbox(), refreshGateway()]);
 }
 
 /** Runs what the person asked for, and shows why if it fails.
@@ -95,11 +107,7 @@ on("payment", "submit", () => {
 
 on("cancel", "click", async () => outbox.cancel((await latest()).key));
 
-on("new-order", "click", () => {
-  startOrder();
-  setText("tamper-result", "");
-  return Promise.all([refreshOutbox(), refreshGateway()]);
-});
+on("new-order", "click", newOrder);
 
 for (const answer of ["approve", "decline"]) {
   on(answer, "click", () => refreshGateway(`${answer}?drop_callback=${isOn("drop-callback")}`, "POST"));
@@ -126,13 +134,13 @@ on("tamper", "click", async () => {
 
 outbox.subscribe(refreshOutbox);
 addEventListener("storage", refreshOutbox);
-showGateway({ charges: [], forgotten: false });
+showGateway({ charges: [] });
 await refreshOutbox();
-input("pay").disabled = false;
 
 for (;;) {
   if (!document.hidden) {
     await refreshGateway().catch(() => setText("charges-note", "The demo is not answering. Is it still running?"));
+    input("pay").disabled = false;
   }
   await new Promise((resolve) => setTimeout(resolve, GATEWAY_POLL_MS));
 }

@@ -27,8 +27,10 @@ export function showOutbox(entries) {
   // A prompt on a phone cannot be called back; a payment that is unsent, or waiting at the bank, can.
   element("cancel").hidden = latest?.state !== "saved" && latest?.payment?.status !== "requires_action";
   element("tampering").hidden = !latest?.payment;
-  setText("keys", entries.length);
-  setText("requests", entries.reduce((sum, { attempts }) => sum + (attempts.at(-1)?.number ?? 0), 0));
+  setText("pay", !latest || latest.state === "failed" ? "Pay ZMW 150.00" : "Try to pay again");
+  score("keys", entries.length, "Key made", "Keys made");
+  const requests = entries.reduce((sum, { attempts }) => sum + (attempts.at(-1)?.number ?? 0), 0);
+  score("requests", requests, "Request sent", "Requests sent");
   element("log").replaceChildren(...entries.toReversed().map(story));
 }
 
@@ -39,7 +41,8 @@ export function showGateway(record) {
   element("handset").dataset.ringing = String(latest?.status === "pending");
   setText("handset-title", title);
   setText("handset-text", text);
-  setText("charges", record.charges.length);
+  const standing = record.charges.filter(({ status }) => status === "pending" || status === "succeeded");
+  score("charges", standing.length, "Gateway charge", "Gateway charges");
   setText("charges-note", describeCharges(record));
 }
 
@@ -47,6 +50,12 @@ export function showGateway(record) {
 export function showError(error) {
   setText("error", error instanceof Error ? error.message : "");
   element("error").hidden = !error;
+}
+
+/** @param {string} id @param {number} count @param {string} one @param {string} many */
+function score(id, count, one, many) {
+  setText(id, count);
+  setText(`${id}-label`, count === 1 ? one : many);
 }
 
 /** @param {Entry} entry */

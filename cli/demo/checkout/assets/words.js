@@ -2,7 +2,7 @@
 
 /** @import { Attempt, Entry, Payment } from "./js/src/types.js" */
 /** @typedef {{ status: string, amount: string, currency: string, phone: string, receipt: string, created_at: string }} Charge */
-/** @typedef {{ charges: Charge[], forgotten: boolean }} GatewayRecord */
+/** @typedef {{ charges: Charge[] }} GatewayRecord */
 /** @typedef {"good" | "wait" | "bad"} Tone */
 
 /** @type {Record<string, string>} */
@@ -17,7 +17,8 @@ export function describeState(entry, { offline, loseReply }) {
   if (!entry) return ["Ready to pay", "The button stays live, so that you can tap it too often."];
   const { payment, problem } = entry;
   const reconnect = offline ? " Turn off “Go offline” to carry on." : "";
-  const reason = problem?.errors?.map(({ field, message }) => `${field} ${message}.`).join(" ") || problem?.detail;
+  const [bad] = problem?.errors ?? [];
+  const reason = bad ? `${bad.field.replace("method.phone", "The phone number")} ${bad.message}.` : problem?.detail;
   switch (entry.state) {
     case "saved":
       return ["Saved on this device", `Nothing is charged yet. It will be sent even if you reload.${reconnect}`];
@@ -33,9 +34,9 @@ export function describeState(entry, { offline, loseReply }) {
     case "confirmed":
       return ["Confirmed", `You paid ${payment?.currency} ${payment?.amount}. ${LEARNED_BY[payment?.resolved_by ?? ""] ?? ""}`];
     case "failed":
-      return ["Not paid", `${payment?.failure?.message ?? reason ?? `The payment was ${payment?.status}.`} Paying again makes a new key.`];
+      return ["Not paid", `${payment?.failure?.message ?? reason ?? (payment?.status === "expired" ? "It expired." : "It was cancelled.")} Paying again makes a new key.`];
     case "needs_attention":
-      return ["Needs attention", `${reason ?? "The shop must check this payment."} Do not pay again.`];
+      return ["Needs attention", `${reason ?? "The shop must check this payment."} Ask the shop before you pay again.`];
   }
 }
 
@@ -54,8 +55,7 @@ export function describePayment({ status }) {
 }
 
 /** @param {GatewayRecord} record */
-export function describeCharges({ charges, forgotten }) {
-  if (forgotten) return "The sandbox has restarted and forgotten this order's charges. Start a new order.";
+export function describeCharges({ charges }) {
   if (charges.length === 0) return "Charges are counted by the simulated gateway, not by payonce.";
   const counts = Object.entries({ succeeded: "paid", pending: "waiting", failed: "declined", canceled: "cancelled" })
     .map(([status, word]) => ({ word, count: charges.filter((charge) => charge.status === status).length }))
