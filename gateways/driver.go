@@ -79,6 +79,7 @@ type Market struct {
 	Currency  string
 	Country   string   // ISO 3166 alpha-2; "" takes any international number
 	Operators []string // as OperatorName spells them; nil takes any
+	Sole      bool     // the Operators are all names of one operator
 }
 
 // Webhook is a gateway's call to us.

@@ -93,7 +93,7 @@ func (m Market) operatorFor(number phone, draft *models.Payment) (string, bool) 
 	}
 	operator := cmp.Or(OperatorName(draft.Operator), number.operator)
 	// Numbers move between operators, so a caller who names a gateway knows better than the prefix.
-	if draft.Gateway != "" && draft.Operator == "" && len(m.Operators) == 1 {
+	if draft.Gateway != "" && draft.Operator == "" && m.Sole {
 		operator = m.Operators[0]
 	}
 	return operator, m.Operators == nil || slices.Contains(m.Operators, operator)

@@ -86,7 +86,7 @@ func New(gateway config.Gateway, env gateways.Env) (gateways.Driver, error) {
 func (d *driver) Traits() gateways.Traits {
 	return gateways.Traits{
 		Method:       models.MethodMobileMoney,
-		Markets:      []gateways.Market{{Currency: d.currency, Country: d.Country, Operators: strings.Fields(d.operators)}},
+		Markets:      []gateways.Market{{Currency: d.currency, Country: d.Country, Operators: strings.Fields(d.operators), Sole: true}},
 		Deduplicates: true,
 		FirstCheck:   enquiryLag, RateLimit: 10,
 	}

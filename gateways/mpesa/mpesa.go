@@ -79,7 +79,7 @@ func New(gateway config.Gateway, env gateways.Env) (gateways.Driver, error) {
 func (d *driver) Traits() gateways.Traits {
 	return gateways.Traits{
 		Method:             models.MethodMobileMoney,
-		Markets:            []gateways.Market{{Currency: currency, Country: "KE", Operators: []string{"safaricom", "mpesa", "m-pesa"}}},
+		Markets:            []gateways.Market{{Currency: currency, Country: "KE", Operators: []string{"safaricom", "mpesa", "m-pesa"}, Sole: true}},
 		CallbackPerPayment: true,
 		FirstCheck:         2 * time.Second, RateLimit: 5,
 	}

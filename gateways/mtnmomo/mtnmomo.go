@@ -103,7 +103,7 @@ func marketsOf(gateway config.Gateway, target string) ([]gateways.Market, error)
 		if !strings.Contains(environment.currencies, currency) && !simulated {
 			return nil, gateway.Invalid("currencies", "this target_environment takes only "+environment.currencies)
 		}
-		markets = append(markets, gateways.Market{Currency: currency, Country: environment.country, Operators: operators})
+		markets = append(markets, gateways.Market{Currency: currency, Country: environment.country, Operators: operators, Sole: operators != nil})
 	}
 	return markets, nil
 }

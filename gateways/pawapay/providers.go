@@ -58,6 +58,7 @@ func marketOf(currency string) (gateways.Market, bool) {
 	market := gateways.Market{Currency: currency}
 	for _, p := range providers {
 		if p.currency == currency {
+			market.Sole = market.Operators == nil
 			market.Country, market.Operators = p.country, append(market.Operators, strings.Fields(p.operators)...)
 		}
 	}
