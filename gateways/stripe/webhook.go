@@ -38,8 +38,8 @@ type eventObject struct {
 }
 
 func (d *driver) ReadWebhook(w gateways.Webhook) (gateways.Notice, error) {
-	// The SDK reads the system's clock, so the tolerance makes up the difference from ours.
-	tolerance := webhook.DefaultTolerance + time.Since(w.Now)
+	// A signature's age is judged by the system's clock, as its signer's is, unless ours has been set back.
+	tolerance := webhook.DefaultTolerance + max(0, time.Since(w.Now))
 	if !slices.ContainsFunc(d.WebhookSecrets, func(secret string) bool {
 		return webhook.ValidatePayloadWithTolerance(w.Body, w.Header.Get("Stripe-Signature"), secret, tolerance) == nil
 	}) {

@@ -17,8 +17,9 @@ import (
 const paidEvent = `{"type":"payment_intent.succeeded","api_version":"2017-08-15","livemode":false,"data":{"object":{"id":"pi_1","status":"succeeded",
 "amount_received":700000,"currency":"isk","latest_charge":"ch_1","metadata":{"payment_id":"pay_7c1e4b9a2f6d4e0b8a35d91c04f7e2ab"}}}}`
 
-func sign(body []byte, secret string) http.Header {
-	return http.Header{"Stripe-Signature": {webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{Payload: body, Secret: secret}).Header}}
+func sign(body []byte, secret string, age time.Duration) http.Header {
+	signed := webhook.GenerateTestSignedPayload(&webhook.UnsignedPayload{Payload: body, Secret: secret, Timestamp: time.Now().Add(-age)})
+	return http.Header{"Stripe-Signature": {signed.Header}}
 }
 
 func TestWebhook(t *testing.T) {
@@ -27,7 +28,7 @@ func TestWebhook(t *testing.T) {
 	require.NoError(t, err)
 	read := func(secret string, age time.Duration, oldNew ...string) (gateways.Notice, error) {
 		body := []byte(strings.NewReplacer(oldNew...).Replace(paidEvent))
-		return driver.ReadWebhook(gateways.Webhook{Body: body, Header: sign(body, secret), Now: time.Now().Add(age)})
+		return driver.ReadWebhook(gateways.Webhook{Body: body, Header: sign(body, secret, age), Now: time.Now()})
 	}
 
 	notice, err := read("whsec_new", 0)
@@ -62,6 +63,6 @@ func TestDispute(t *testing.T) {
 }
 
 func FuzzWebhook(f *testing.F) {
-	spec.Fuzz(f, func(body []byte) http.Header { return sign(body, sandbox.StripeWebhookSecret) }, paidEvent,
+	spec.Fuzz(f, func(body []byte) http.Header { return sign(body, sandbox.StripeWebhookSecret, 0) }, paidEvent,
 		`{"type":"charge.dispute.closed","data":{"object":{"amount":{},"payment_intent":{"id":1},"status":"won"}}}`)
 }
