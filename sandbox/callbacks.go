@@ -40,7 +40,7 @@ func opposite(status string) string {
 
 func (s *Sandbox) announceCharge(ch *charge) {
 	g := s.gateways[ch.Gateway]
-	s.announce(g, ch.is, func(forged bool) []callback {
+	s.announce(g, ch.is, notEarly, func(forged bool) []callback {
 		if !forged {
 			return g.protocol.chargeCallbacks(ch, false)
 		}
@@ -55,7 +55,7 @@ func (s *Sandbox) announceCharge(ch *charge) {
 
 func (s *Sandbox) announceRefund(r *refund) {
 	g := s.gateways[r.charge.Gateway]
-	s.announce(g, r.is, func(forged bool) []callback {
+	s.announce(g, r.is, aboutRefunds, func(forged bool) []callback {
 		told := *r
 		if forged {
 			told.Status = opposite(r.Status)
@@ -65,9 +65,9 @@ func (s *Sandbox) announceRefund(r *refund) {
 }
 
 // announce raises the callbacks for one piece of news, through any fault.
-func (s *Sandbox) announce(g *gateway, concerns func(string) bool, build func(forged bool) []callback) {
+func (s *Sandbox) announce(g *gateway, concerns func(string) bool, wanted func(*Fault) bool, build func(forged bool) []callback) {
 	var fault Fault
-	if f := s.takeFault(g, OpCallback, concerns, notEarly); f != nil {
+	if f := s.takeFault(g, OpCallback, concerns, wanted); f != nil {
 		fault = *f
 	}
 	if fault.Kind == Drop {

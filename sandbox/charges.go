@@ -81,7 +81,7 @@ func (s simulator) open(c *call, ch *charge) {
 	ch.Gateway, ch.Status, ch.CreatedAt = s.g.driver, Pending, s.opts.Now()
 	ch.asked, ch.position = ch.Amount, len(s.g.charges)
 	c.loseReply = ch.outcome.lostReply && len(s.chargesFor(ch.Reference)) == 0
-	c.early = s.takeFault(s.g, OpCallback, ch.is, func(kind string) bool { return kind == Early }) != nil
+	c.early = s.takeFault(s.g, OpCallback, ch.is, func(f *Fault) bool { return f.Kind == Early }) != nil
 	key := referenceKey(ch.Reference)
 	s.byReference[key] = append(s.byReference[key], ch)
 	s.charges = append(s.charges, ch)

@@ -144,7 +144,7 @@ func (s *Sandbox) dispute(ch *charge) error {
 	}
 	ch.disputed = true
 	s.book(entryDispute, ch, nil)
-	s.announce(g, ch.is, func(forged bool) []callback { return cards.disputeCallbacks(ch, forged) })
+	s.announce(g, ch.is, notEarly, func(forged bool) []callback { return cards.disputeCallbacks(ch, forged) })
 	return nil
 }
 

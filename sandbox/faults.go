@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -58,6 +59,8 @@ type Fault struct {
 	Delay       time.Duration `json:"-"`
 	Times       int           `json:"times"`       // 0 means until cleared
 	Probability float64       `json:"probability"` // 0 means always
+
+	PaymentsOnly bool `json:"payments_only"` // spares the callbacks about refunds
 }
 
 // Inject adds a fault. It panics on one that could never apply, which would
@@ -102,16 +105,17 @@ func (s *Sandbox) ClearFaults() {
 }
 
 // takeFault uses up one turn of the first fault that applies, if there is one.
-func (s *Sandbox) takeFault(g *gateway, op string, concerns, wanted func(string) bool) *Fault {
+func (s *Sandbox) takeFault(g *gateway, op string, concerns func(reference string) bool, wanted func(*Fault) bool) *Fault {
 	for i, f := range s.faults {
 		applies := (f.Gateway == "" || f.Gateway == g.driver) &&
-			(f.Op == op || f.Op == "" && op != OpCallback) && wanted(f.Kind) &&
+			(f.Op == op || f.Op == "" && op != OpCallback) && wanted(f) &&
 			(f.Reference == "" || concerns(f.Reference)) &&
 			(f.Probability == 0 || s.dice.Float64() < f.Probability)
 		if !applies {
 			continue
 		}
 		taken := *f
+		s.applied[f.Kind]++
 		if f.Times == 1 {
 			s.faults = slices.Delete(s.faults, i, i+1)
 		} else if f.Times > 1 {
@@ -122,7 +126,15 @@ func (s *Sandbox) takeFault(g *gateway, op string, concerns, wanted func(string)
 	return nil
 }
 
-func notEarly(kind string) bool { return kind != Early }
+func notEarly(f *Fault) bool { return f.Kind != Early }
+
+func aboutRefunds(f *Fault) bool { return notEarly(f) && !f.PaymentsOnly }
+
+// FaultsApplied counts how often each kind of fault has struck.
+func (s *Sandbox) FaultsApplied() (counts map[string]int) {
+	s.locked(func() { counts = maps.Clone(s.applied) })
+	return counts
+}
 
 // mentions reports whether a request names the payment, by the merchant's id or
 // by any that a gateway gave it or its refunds.

@@ -169,6 +169,15 @@ func (m mpesa) query(_ *call, r mpesaRequest) reply {
 	})
 }
 
+type pullRow struct {
+	Receipt   string      `json:"transactionId"`
+	Date      string      `json:"trxDate"`
+	Phone     json.Number `json:"msisdn"`
+	Type      string      `json:"transactiontype"`
+	Reference string      `json:"billreference"`
+	Amount    string      `json:"amount"`
+}
+
 func (m mpesa) pull(_ *call, r mpesaRequest) reply {
 	from, fromErr := time.ParseInLocation(time.DateTime, r.StartDate, nairobi)
 	to, toErr := time.ParseInLocation(time.DateTime, r.EndDate, nairobi)
@@ -179,11 +188,10 @@ func (m mpesa) pull(_ *call, r mpesaRequest) reply {
 	if oldest := m.opts.Now().Add(-mpesaPullReach); from.Before(oldest) {
 		from = oldest
 	}
-	rows := page(m.g.payments(window{from, to}), offset, mpesaPullPage, func(ch *charge) object {
-		return object{
-			"transactionId": ch.Receipt, "trxDate": ch.paidAt.In(nairobi).Format("2006-01-02T15:04:05") + "Z",
-			"msisdn": json.Number(strings.TrimLeft(ch.Phone[len("254"):], "0")), "transactiontype": "c2b-pay-bill-debit",
-			"billreference": ch.Reference, "amount": ch.Amount.String(), "organizationname": "Sandbox Shop",
+	rows := page(m.g.payments(window{from, to}), offset, mpesaPullPage, func(ch *charge) pullRow {
+		return pullRow{
+			Receipt: ch.Receipt, Date: ch.paidAt.In(nairobi).Format("2006-01-02T15:04:05") + "Z", Type: "c2b-pay-bill-debit",
+			Phone: json.Number(cmp.Or(strings.TrimLeft(ch.Phone[len("254"):], "0"), "0")), Reference: ch.Reference, Amount: ch.Amount.String(),
 		}
 	})
 	if len(rows) == 0 {

@@ -34,7 +34,8 @@ func parameter(key string, value any) object { return object{"Key": key, "Value"
 // conclude accepts a request, and sends a result that changes nothing after PayerDelay.
 func (m mpesa) conclude(v conversation, ch *charge, result []callback) reply {
 	m.after(m.opts.PayerDelay, func() {
-		m.announce(m.g, func(reference string) bool { return ch != nil && ch.is(reference) }, func(bool) []callback { return result })
+		concerns := func(reference string) bool { return ch != nil && ch.is(reference) }
+		m.announce(m.g, concerns, aboutRefunds, func(bool) []callback { return result })
 	})
 	return v.accepted()
 }

@@ -64,6 +64,7 @@ type Sandbox struct {
 	charges     []*charge
 	byReference map[string][]*charge
 	faults      []*Fault
+	applied     map[string]int
 	cleared     chan struct{} // closed by ClearFaults, to end the requests that hang
 	dice        *rand.Rand
 	outbox      []callback // raised under the lock, sent once it is released
@@ -118,6 +119,7 @@ func New(opts Options) *Sandbox {
 		// A database can outlive its sandbox, so a new one must not repeat old ids.
 		serial:      4e10 + rand.Int64N(5e10),
 		byReference: map[string][]*charge{},
+		applied:     map[string]int{},
 		cleared:     make(chan struct{}),
 		dice:        rand.New(rand.NewPCG(opts.Seed, 0)),
 	}

@@ -82,9 +82,9 @@ func signature(algorithm func() hash.Hash, secret string, forged bool, text []by
 }
 
 // page renders at most limit items from offset on.
-func page[T any](items []T, offset, limit int, render func(T) object) []object {
+func page[T, Row any](items []T, offset, limit int, render func(T) Row) []Row {
 	items = items[min(max(offset, 0), len(items)):]
-	rendered := []object{}
+	rendered := []Row{}
 	for _, item := range items[:min(max(limit, 0), len(items))] {
 		rendered = append(rendered, render(item))
 	}
