@@ -50,6 +50,9 @@ func (c *Change) observeSuccess(o Observation) {
 		c.confirmSuccess(o, theirs)
 		return
 	}
+	if o.Money == nil && o.Source != SourcePerson && c.flagged(AmountMismatch, "") {
+		return // an answer without an amount does not take back one with the wrong amount
+	}
 	if !c.Status.Open() && o.Source != SourcePerson {
 		c.flagPayment(LateSuccess, "", theirs)
 	}
