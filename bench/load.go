@@ -94,9 +94,6 @@ func field(reply []byte, name string) string {
 // operation is one unit of work; n is unique among all that the benchmark does.
 type operation func(c *client, n int) error
 
-// errShed marks work that was turned away on purpose, and is not counted.
-var errShed = errors.New("shed")
-
 var sequence atomic.Int64
 
 // result is the outcome of a load.
@@ -130,9 +127,7 @@ func (p *process) load(clients int, duration time.Duration, count int, op operat
 			for now := time.Now(); err == nil && now.Before(end) && (count == 0 || begun.Add(1) <= int64(count)); {
 				err = op(c, int(sequence.Add(1)))
 				began := now
-				if now = time.Now(); errors.Is(err, errShed) {
-					err = nil
-				} else if now.Before(end) {
+				if now = time.Now(); now.Before(end) {
 					mine = append(mine, now.Sub(began))
 				}
 			}

@@ -38,6 +38,12 @@ var scenarios = []scenario{
 	{"alone", "one client's latency", (*lab).alone, false},
 	{"slow", "a gateway that takes 300 ms, and 2,000 clients", (*lab).slowGateway, false},
 	{"drain", "the reconciler against 100,000 due payments", (*lab).drain, false},
+	{"cards", "card payments and refunds beside mobile money", (*lab).cards, false},
+	{"silent", "how soon an approval is noticed with no callback", (*lab).noCallback, false},
+	{"reconnect", "1,000 phones that come online together", (*lab).reconnect, false},
+	{"waiters", "10,000 waiting clients", (*lab).waiters, false},
+	{"deliveries", "merchant webhooks, and what they cost", (*lab).deliveries, false},
+	{"overload", "five times the load that can be carried", (*lab).overload, false},
 	{"cpu", "where the processor's time goes; needs Linux", (*lab).cpu, false},
 	{"medusa", "creates beside Medusa's payment module; needs npm", (*lab).medusa, false},
 }
@@ -68,7 +74,7 @@ func main() {
 func usage() {
 	fmt.Fprintln(os.Stderr, "usage: go run ./bench [flags] [all | scenario...]\n\nScenarios (* run when none is named):")
 	for _, s := range scenarios {
-		fmt.Fprintf(os.Stderr, "  %-11s%s\n", s.name+map[bool]string{true: " *"}[s.byDefault], s.about)
+		fmt.Fprintf(os.Stderr, "  %-12s%s\n", s.name+map[bool]string{true: " *"}[s.byDefault], s.about)
 	}
 	fmt.Fprintln(os.Stderr, "\nFlags:")
 	flag.PrintDefaults()

@@ -76,7 +76,9 @@ func (s *Service) insert(ctx context.Context, draft *models.Payment) (*models.Pa
 	}
 	c := models.Create(p, uuid.New(), now)
 	if err := s.commit(ctx, c, nil); err != nil {
-		s.release(g)
+		if s.release(g); errors.Is(err, store.ErrBacklog) {
+			err = errOverloaded
+		}
 		return nil, nil, err
 	}
 	return &c.Payment, g, nil

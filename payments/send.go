@@ -21,6 +21,8 @@ const (
 	recordPatience = 30 * time.Second
 )
 
+var errOverloaded = models.Refuse(models.CodeOverloaded, "Too many payments are under way. Nothing was stored; send the same key again shortly.")
+
 // Reply is the first answer to a key.
 type Reply struct {
 	ID       string
@@ -67,7 +69,7 @@ func (s *Service) admit(g *gateways.Gateway) error {
 	}
 	if s.inFlight[g.Name].Add(1) > s.maxInFlight {
 		s.release(g)
-		return models.Refuse(models.CodeOverloaded, "Too many payments are under way. Nothing was stored; send the same key again shortly.")
+		return errOverloaded
 	}
 	return nil
 }

@@ -9,8 +9,9 @@ import (
 const (
 	maxBatch   = 256
 	maxWaiting = 1 << 15
-	// batchTimeout bounds both the wait for a turn and the statement itself.
-	batchTimeout = 3 * time.Second
+
+	batchTimeout  = 3 * time.Second
+	freshPatience = 1500 * time.Millisecond
 )
 
 // batcher shares one statement and one commit among concurrent callers: it takes
@@ -20,10 +21,16 @@ type batcher[In, Out any] struct {
 	run batchFunc[In, Out]
 
 	mu      sync.Mutex
-	waiting []*call[In, Out]
+	begun   queue[In, Out]
+	fresh   queue[In, Out]
 	busy    bool
 	closed  bool
 	running sync.WaitGroup
+}
+
+type queue[In, Out any] struct {
+	calls    []*call[In, Out]
+	patience time.Duration
 }
 
 // batchFunc answers its inputs in order, or fails them all.
@@ -38,19 +45,25 @@ type call[In, Out any] struct {
 }
 
 func newBatcher[In, Out any](run batchFunc[In, Out]) *batcher[In, Out] {
-	return &batcher[In, Out]{run: run}
+	return &batcher[In, Out]{run: run, begun: queue[In, Out]{patience: 2 * batchTimeout}, fresh: queue[In, Out]{patience: freshPatience}}
 }
 
 // do takes no context: a caller who left early would not know whether its write committed.
-func (b *batcher[In, Out]) do(in In) (Out, error) {
+func (b *batcher[In, Out]) do(in In) (Out, error) { return b.join(&b.begun, in) }
+
+// offer is do for new work, which goes after all that was already begun and is the first to be turned away.
+func (b *batcher[In, Out]) offer(in In) (Out, error) { return b.join(&b.fresh, in) }
+
+func (b *batcher[In, Out]) join(q *queue[In, Out], in In) (Out, error) {
 	c := &call[In, Out]{in: in, queued: time.Now()}
 	c.done.Add(1)
 	b.mu.Lock()
-	if b.closed || len(b.waiting) >= maxWaiting {
+	// Half-way to its patience, a queue is known to be growing: a quick no beats a slow one.
+	if b.closed || len(q.calls) >= maxWaiting || len(q.calls) > 0 && c.queued.Sub(q.calls[0].queued) > q.patience/2 {
 		b.mu.Unlock()
-		return c.out, errBacklog
+		return c.out, ErrBacklog
 	}
-	b.waiting = append(b.waiting, c)
+	q.calls = append(q.calls, c)
 	if !b.busy {
 		b.busy = true
 		b.running.Go(b.drain)
@@ -85,14 +98,22 @@ func (b *batcher[In, Out]) drain() {
 func (b *batcher[In, Out]) take() []*call[In, Out] {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for len(b.waiting) > 0 && time.Since(b.waiting[0].queued) > batchTimeout {
-		answer(b.waiting[:1], nil, errBacklog)
-		b.waiting = b.waiting[1:]
-	}
-	n := min(len(b.waiting), maxBatch)
-	calls := b.waiting[:n:n]
-	b.waiting, b.busy = b.waiting[n:], n > 0
+	calls := b.begun.take(maxBatch)
+	calls = append(calls, b.fresh.take(maxBatch-len(calls))...)
+	b.busy = len(calls) > 0
 	return calls
+}
+
+// take turns away the calls that have waited too long, and removes up to limit of the rest.
+func (q *queue[In, Out]) take(limit int) []*call[In, Out] {
+	for len(q.calls) > 0 && time.Since(q.calls[0].queued) > q.patience {
+		answer(q.calls[:1], nil, ErrBacklog)
+		q.calls = q.calls[1:]
+	}
+	n := min(len(q.calls), limit)
+	taken := q.calls[:n:n]
+	q.calls = q.calls[n:]
+	return taken
 }
 
 func (b *batcher[In, Out]) attempt(calls []*call[In, Out], lockWait string) ([]Out, error) {

@@ -19,8 +19,8 @@ var (
 	ErrGatewayIDTaken = errors.New("the gateway's id belongs to another payment")
 	// ErrRefundKeyTaken means that the refund's key was used for another payment.
 	ErrRefundKeyTaken = errors.New("the refund belongs to another payment")
-
-	errBacklog = errors.New("the database is not keeping up")
+	// ErrBacklog means that the work was not attempted, because too much was waiting.
+	ErrBacklog = errors.New("the database is not keeping up")
 )
 
 // Unavailable reports whether an error is the database being down, read-only or
@@ -34,7 +34,7 @@ func Unavailable(err error) bool {
 		}
 		return refusal.Code == lockNotAvailable || serverGone(err)
 	}
-	return serverGone(err) || errors.Is(err, errBacklog) || errors.Is(err, ErrConflict) || errors.Is(err, context.DeadlineExceeded)
+	return serverGone(err) || errors.Is(err, ErrBacklog) || errors.Is(err, ErrConflict) || errors.Is(err, context.DeadlineExceeded)
 }
 
 func serverGone(err error) bool {

@@ -86,7 +86,11 @@ const (
 // It returns ErrConflict if the payment has changed since it was read or, for a
 // new payment, if its key is used or its order is held.
 func (s *Store) Save(c *models.Change) error {
-	saved, err := s.writes.do(c)
+	write := s.writes.do
+	if c.Revision == 0 {
+		write = s.writes.offer
+	}
+	saved, err := write(c)
 	if err == nil && !saved {
 		return ErrConflict
 	}

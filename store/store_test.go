@@ -67,13 +67,13 @@ func (f fixture) success(p *models.Payment) *models.Change {
 func (f fixture) saveInOneBatch(changes ...*models.Change) []error {
 	errs := make([]error, len(changes))
 	var wg sync.WaitGroup
-	f.writes.busy = true
+	f.writes.busy, f.writes.fresh.patience = true, time.Hour
 	for i, c := range changes {
 		wg.Go(func() { errs[i] = f.Save(c) })
 		require.Eventually(f.t, func() bool {
 			f.writes.mu.Lock()
 			defer f.writes.mu.Unlock()
-			return len(f.writes.waiting) == i+1
+			return len(f.writes.begun.calls)+len(f.writes.fresh.calls) == i+1
 		}, 10*time.Second, time.Millisecond)
 	}
 	f.writes.drain()
