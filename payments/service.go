@@ -87,12 +87,18 @@ func (s *Service) List(ctx context.Context, caller *auth.Caller, filter store.Pa
 }
 
 // Decide records a person's resolution of one of a payment's discrepancies.
-func (s *Service) Decide(ctx context.Context, id uuid.UUID, decision models.Decision) (*models.Payment, error) {
+// stillOpen is asked after each read of the payment, so of two people only one decides.
+func (s *Service) Decide(ctx context.Context, id uuid.UUID, decision models.Decision, stillOpen func() error) (*models.Payment, error) {
 	p, err := s.store.Payment(id)
 	if err != nil {
 		return nil, err
 	}
-	return s.update(ctx, p, func(c *models.Change) error { return c.Decide(decision) }, nil)
+	return s.update(ctx, p, func(c *models.Change) error {
+		if err := stillOpen(); err != nil {
+			return err
+		}
+		return c.Decide(decision)
+	}, nil)
 }
 
 // update is the one way in which a stored payment changes. It applies edit and
