@@ -31,11 +31,16 @@ var anyPause = rapid.SampledFrom([]time.Duration{time.Second, 20 * time.Second, 
 func TestNoOrderOfObservationsBreaksAPromise(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := newStory("k", rapid.SampledFrom([]string{"", "pm_card"}).Draw(t, "token"))
-		deduplicates, paid, mayHaveArrived := rapid.Bool().Draw(t, "deduplicates"), false, map[int]bool{1: true}
+		deduplicates, mayHaveArrived := rapid.Bool().Draw(t, "deduplicates"), map[int]bool{1: true}
+		var paid, wrongAmount bool
 		t.Repeat(map[string]func(*rapid.T){
 			"observe": func(t *rapid.T) {
 				o, was := anyObservation(t, s), s.Status
-				paid = paid || o.Outcome == OutcomeSucceeded && (o.Money == nil || o.Money.Equal(s.Money))
+				if o.Outcome == OutcomeSucceeded {
+					// A success with no amount does not take back one with the wrong amount.
+					wrongAmount = wrongAmount || o.Money != nil && !o.Money.Equal(s.Money)
+					paid = paid || o.Money == nil && !wrongAmount || o.Money != nil && o.Money.Equal(s.Money)
+				}
 				if o.Outcome == OutcomeUnsent {
 					delete(mayHaveArrived, o.Send)
 				}
