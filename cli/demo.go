@@ -13,6 +13,7 @@ import (
 	"github.com/payonce/payonce/config"
 	"github.com/payonce/payonce/handlers"
 	"github.com/payonce/payonce/sandbox"
+	"github.com/payonce/payonce/webhooks"
 )
 
 const demoAccount = "demo"
@@ -32,6 +33,16 @@ type demoRun struct {
 	sandboxURL string
 	secretKey  string
 	financeKey string
+
+	webhookSecret string
+}
+
+// Validate is called by the parser, so that a bad URL is named before anything starts.
+func (c demoCommand) Validate() error {
+	if c.WebhookURL == "" {
+		return nil
+	}
+	return webhooks.CheckURL(c.WebhookURL)
 }
 
 func (c demoCommand) Run(sh *shell) error {
@@ -60,6 +71,9 @@ func (c demoCommand) Run(sh *shell) error {
 	}
 	defer d.app.Close()
 	if err := d.start(sh, listener); err != nil {
+		return err
+	}
+	if d.webhookSecret, err = d.app.keepOnlyEndpoint(sh.ctx, demoAccount, c.WebhookURL); err != nil {
 		return err
 	}
 	d.printBanner(sh)
@@ -95,6 +109,10 @@ func (d *demoRun) start(sh *shell, listener net.Listener) (err error) {
 }
 
 func (d *demoRun) printBanner(sh *shell) {
+	webhook := ""
+	if d.webhookSecret != "" {
+		webhook = "  Webhook key  " + d.webhookSecret + "\n"
+	}
 	fmt.Fprintf(sh.out, `payonce demo is ready. The gateways are simulated; no money moves.
 
   Checkout     %[1]s/checkout/
@@ -103,7 +121,7 @@ func (d *demoRun) printBanner(sh *shell) {
   Sandbox      %[2]s
   Secret key   %[3]s
   Finance key  %[4]s
-
+%[6]s
 Pay, then paste the same line again: there is still one payment.
 
 curl -s %[1]s/v1/payment_intents -H 'Authorization: Bearer %[3]s' -H 'Idempotency-Key: %[5]s' -H 'Content-Type: application/json' -d '{"amount":"150.00","currency":"ZMW","method":{"type":"mobile_money","phone":"+260961234567"}}'
@@ -112,7 +130,7 @@ The simulated payer approves after 2 s. See how it ended:
 
 curl -s '%[1]s/v1/payment_intents?idempotency_key=%[5]s' -H 'Authorization: Bearer %[3]s'
 
-`, d.url, d.sandboxURL, d.secretKey, d.financeKey, uuid.NewString())
+`, d.url, d.sandboxURL, d.secretKey, d.financeKey, uuid.NewString(), webhook)
 }
 
 // localURL is how this machine reaches a listener.

@@ -12,6 +12,9 @@ var (
 	openPayments  = telemetry.Gauge{Name: "payonce_open_payments", Help: "Payments that are pending or require action.", Label: "gateway"}
 	oldestOpen    = telemetry.Gauge{Name: "payonce_oldest_open_payment_seconds", Help: "Age of the oldest open payment.", Label: "gateway"}
 	reconcilerLag = telemetry.Gauge{Name: "payonce_reconciler_lag_seconds", Help: "How long the most overdue check has waited.", Label: "gateway"}
+
+	deliveryLag      = telemetry.Gauge{Name: "payonce_delivery_lag_seconds", Help: "How long the most overdue merchant webhook has waited for an attempt."}
+	failedDeliveries = telemetry.Gauge{Name: "payonce_failed_deliveries", Help: "Merchant webhooks whose last attempt failed."}
 )
 
 // watchGauges registers the figures that are read at each scrape.
@@ -33,6 +36,14 @@ func (a *App) watchGauges() {
 		}
 		return err
 	}, openPayments, oldestOpen, reconcilerLag)
+	a.Telemetry.Watch(func(ctx context.Context, emit telemetry.Emit) error {
+		backlog, err := a.Store.DeliveryBacklog(ctx)
+		if err == nil {
+			emit(deliveryLag, a.secondsSince(backlog.OldestDue))
+			emit(failedDeliveries, float64(backlog.Failed))
+		}
+		return err
+	}, deliveryLag, failedDeliveries)
 }
 
 // secondsSince is 0 for no time, or one still to come.

@@ -64,6 +64,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener, handler http.Han
 func (a *App) schedule() *reconciler.Reconciler {
 	jobs := reconciler.New(a.Telemetry.Log)
 	jobs.CheckPayments(a.Store, a.Gateways, a.Payments)
+	jobs.DeliverEvents(a.Store, a.Clock)
 	jobs.Every(time.Minute, "drop expired checkouts", a.Store.DropExpiredCheckouts)
 	return jobs
 }

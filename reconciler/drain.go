@@ -22,9 +22,9 @@ type Queue[T any] struct {
 
 // Drain is the one claim loop: each second, it works through all that is due.
 // Workers outlive the tick that began them, so a slow item delays no other.
-func Drain[T any](r *Reconciler, q Queue[T]) {
+func Drain[T any](r *Reconciler, q Queue[T]) (remove func()) {
 	idle, batch := semaphore.NewWeighted(int64(q.Workers)), max(1, q.Workers/2)
-	r.Every(time.Second, q.Name, func(ctx context.Context) error {
+	return r.Every(time.Second, q.Name, func(ctx context.Context) error {
 		for {
 			// Nothing is claimed until there are workers for it, so no lease runs out in a queue.
 			if err := idle.Acquire(ctx, int64(batch)); err != nil {

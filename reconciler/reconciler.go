@@ -30,8 +30,10 @@ func New(log *slog.Logger) *Reconciler {
 }
 
 // Every schedules a job, which never overlaps itself. Its context ends at Stop.
-func (r *Reconciler) Every(interval time.Duration, name string, job func(context.Context) error) {
-	r.cron.Schedule(cron.Every(interval), cron.FuncJob(func() { r.report(name, job(r.running)) }))
+// The function returned takes it off the schedule.
+func (r *Reconciler) Every(interval time.Duration, name string, job func(context.Context) error) (remove func()) {
+	entry := r.cron.Schedule(cron.Every(interval), cron.FuncJob(func() { r.report(name, job(r.running)) }))
+	return func() { r.cron.Remove(entry) }
 }
 
 func (r *Reconciler) report(job string, err error) {
