@@ -44,6 +44,7 @@ var scenarios = []scenario{
 	{"waiters", "10,000 waiting clients", (*lab).waiters, false},
 	{"deliveries", "merchant webhooks, and what they cost", (*lab).deliveries, false},
 	{"overload", "five times the load that can be carried", (*lab).overload, false},
+	{"stored", "a database that already holds -stored payments, beside an empty one", (*lab).fullDatabase, false},
 	{"cpu", "where the processor's time goes; needs Linux", (*lab).cpu, false},
 	{"medusa", "creates beside Medusa's payment module; needs npm", (*lab).medusa, false},
 }

@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
+// gatherPause lets a steady trickle of due work gather into batches.
+const gatherPause = 25 * time.Millisecond
+
 // Queue is work that waits in the database until it is due.
 type Queue[T any] struct {
 	Name    string
@@ -33,6 +36,9 @@ func Drain[T any](r *Reconciler, q Queue[T]) (remove func()) {
 			started, err := dispatch(ctx, r, q, batch, idle)
 			if err != nil || started == 0 {
 				return err
+			}
+			if started < batch {
+				time.Sleep(gatherPause)
 			}
 		}
 	})

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -75,6 +76,7 @@ func (b *batcher[In, Out]) join(q *queue[In, Out], in In) (Out, error) {
 
 func (b *batcher[In, Out]) drain() {
 	for {
+		runtime.Gosched() // callers that are ready to run join this batch and not the next
 		calls := b.take()
 		if len(calls) == 0 {
 			return
