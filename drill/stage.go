@@ -148,7 +148,7 @@ func output(command *exec.Cmd) (string, error) {
 func (s *stage) openAccount(ctx context.Context) (err error) {
 	makeSecret := func(args ...string) (secret string) {
 		if err == nil {
-			secret, err = output(s.command(ctx, "", args...))
+			secret, err = output(s.command(ctx, "127.0.0.1:0", args...))
 			s.leaks.forbid(secret)
 		}
 		return secret
