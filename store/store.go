@@ -56,6 +56,11 @@ func Open(ctx context.Context, url string, clk *clock.Clock) (*Store, error) {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
 	config.PingTimeout = connectTimeout
+	if !strings.Contains(url, "default_query_exec_mode") {
+		if err := avoidNamedStatementsBehindPooler(ctx, config.ConnConfig); err != nil {
+			return nil, fmt.Errorf("connect to the database: %w", err)
+		}
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
