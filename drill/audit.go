@@ -131,9 +131,9 @@ func (e *evidence) auditVersions(v *verdict, id string, latest int64, status cli
 				v.fault(missingEvents, "version %d of %s is not in %s", number, id, channel.name)
 			}
 		}
-		if _, found := channel.heard[version{id, latest + 1}]; found {
-			v.fault(lostPayments, "version %d of %s is in %s and not in the records", latest+1, id, channel.name)
-		}
+	}
+	if _, found := e.announced[version{id, latest + 1}]; found {
+		v.fault(lostPayments, "version %d of %s was announced and is not in the records", latest+1, id)
 	}
 }
 

@@ -73,7 +73,7 @@ func TestAuditCanFail(t *testing.T) {
 		}, doubleCharges},
 		"acknowledged payment is gone":   {func(e *evidence) { e.receipts["other"] = []receipt{{ID: another}} }, lostPayments},
 		"acknowledged version is gone":   {func(e *evidence) { e.receipts["key"][0].Version = 4 }, lostPayments},
-		"announced version is gone":      {func(e *evidence) { e.fed[version{stuck, 2}] = client.StatusFailed }, lostPayments},
+		"announced version is gone":      {func(e *evidence) { e.announced = events{{stuck, 2}: client.StatusFailed} }, lostPayments},
 		"charge without a payment":       {func(e *evidence) { e.charges = append(e.charges, chargeFor(another, sandbox.Succeeded)) }, lostPayments},
 		"success that the gateway lacks": {func(e *evidence) { e.charges[0].Status = sandbox.Failed }, wrongStatuses},
 		"success at another amount":      {func(e *evidence) { e.charges[0].Amount = money("101") }, wrongStatuses},

@@ -93,9 +93,13 @@ func (c *crowd) shop(ctx context.Context, order int) {
 	}
 	var payer sync.WaitGroup
 	defer payer.Wait()
-	if a.script.byHand {
-		delay, choice := upTo(dice, 3*time.Second), dice.IntN(10)
-		payer.Go(func() { c.answer(ctx, p.ID, delay, choice) })
+	if act, delay := c.payerFor(dice, a); act != nil {
+		payer.Go(func() {
+			if a.params.Method.Phone != "" || c.awaitAction(ctx, p) {
+				sleep(ctx, delay)
+				_ = act(p.ID) // fails if the charge is canceled or has not arrived, and so would the payer
+			}
+		})
 	}
 	switch {
 	case mood < 3 || a.script.byHand && mood < 40:
@@ -128,21 +132,40 @@ func (c *crowd) pay(ctx context.Context, a attempt, doubleTaps bool) *client.Pay
 		c.expect(err, client.CodeRequestExpired, client.CodeOrderHasPayment)
 		return nil
 	}
-	if a.script.late {
+	if a.script.late && a.market.driver != sandbox.Paystack {
 		c.note(func() { c.paidLate[p.ID] = true })
 	}
 	return p
 }
 
-// answer plays a payer at a prompt or a page. One in ten walks away.
-func (c *crowd) answer(ctx context.Context, id string, delay time.Duration, choice int) {
-	sleep(ctx, delay)
-	// Either fails if the charge has been canceled or has not arrived, and then so would the payer.
-	if choice < 7 {
-		_ = c.sandbox.Approve(id)
-	} else if choice < 9 {
-		_ = c.sandbox.Decline(id)
+// payerFor decides what a payer does at a prompt, sheet or page, and when. It is
+// nil if they walk away, or the sandbox plays them.
+func (c *crowd) payerFor(dice *rand.Rand, a attempt) (act func(id string) error, delay time.Duration) {
+	delay, choice := upTo(dice, 3*time.Second), dice.IntN(10)
+	switch {
+	case a.script.byHand && choice == 9, !a.script.byHand && a.market.driver != sandbox.Paystack:
+		return nil, 0
+	case a.script.byHand && choice >= 7, a.script.declines:
+		return c.sandbox.Decline, delay
+	case a.script.late:
+		return c.sandbox.Approve, time.Until(a.params.ExpiresAt) + delay
 	}
+	return c.sandbox.Approve, delay
+}
+
+// awaitAction reports whether the payer is given a link or a secret to pay with.
+func (c *crowd) awaitAction(ctx context.Context, p *client.Payment) bool {
+	if p.NextAction != nil {
+		return true
+	}
+	ctx, cancel := context.WithDeadline(ctx, p.ExpiresAt)
+	defer cancel()
+	for latest, err := range c.api.WatchPayment(ctx, p.ID) {
+		if err == nil && latest.NextAction != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // changeMind cancels while the payer may be paying, then pays the order by card under a new key.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"sync"
 	"time"
@@ -14,7 +15,10 @@ import (
 	"github.com/payonce/payonce/sandbox"
 )
 
-const pageSize = 1000
+const (
+	pageSize = 1000
+	eventLag = 2 * time.Second
+)
 
 // evidence is three accounts of one drill, kept apart from each other.
 type evidence struct {
@@ -30,7 +34,8 @@ type evidence struct {
 
 	// The clients'.
 	receipts       map[string][]receipt
-	fed, delivered events
+	announced      events // by either channel, before the records were read
+	fed, delivered events // until a moment after
 	surprises      []string
 }
 
@@ -59,6 +64,8 @@ func gather(ctx context.Context, s *stage, c *crowd, started time.Time) (*eviden
 		payments: map[string]*client.Payment{}, refunds: map[string][]*client.Refund{}, discrepancies: map[discrepancy]bool{},
 		paidLate: c.paidLate, surprises: c.surprises, receipts: s.network.receiptsSoFar(),
 	}
+	e.announced, e.delivered = s.merchant.heard()
+	maps.Copy(e.announced, e.delivered)
 	for p, err := range s.merchant.api.Payments(ctx, client.PaymentFilter{PageSize: pageSize}) {
 		if err != nil {
 			return nil, err
@@ -73,6 +80,7 @@ func gather(ctx context.Context, s *stage, c *crowd, started time.Time) (*eviden
 		return nil, err
 	}
 	e.charges = s.sandbox.AllCharges()
+	sleep(ctx, eventLag) // a payment that stays open can change at any time
 	e.fed, e.delivered = s.merchant.heard()
 	return e, nil
 }

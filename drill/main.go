@@ -147,7 +147,6 @@ func settle(ctx context.Context, s *stage, crowd *crowd, started time.Time) (*ev
 			return e, result, nil
 		}
 		log.Print("not yet settled: ", result.summary())
-		sleep(ctx, 2*time.Second)
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -11,25 +12,24 @@ import (
 	"github.com/payonce/payonce/sandbox"
 )
 
-// script is one way for a payment to go, in each gateway's test values. Where a
-// value is missing, the payer is left to act by hand.
+// script is one way for a payment to go, in each gateway's test values.
 type script struct {
-	weight             int
-	phone, card, email string
-	byHand, late       bool
-	wrongAmount        bool
+	weight                int
+	phone, card, email    string
+	byHand, late          bool
+	wrongAmount, declines bool
 }
 
 var (
 	approves = script{weight: 66, phone: sandbox.PhoneApproves, card: sandbox.CardApproves, email: sandbox.EmailApproves}
 	scripts  = []script{
 		approves,
-		{weight: 5, phone: sandbox.PhoneDeclines, card: sandbox.CardDeclines, email: sandbox.EmailDeclines},
-		{weight: 2, phone: sandbox.PhoneInsufficientFunds, card: sandbox.CardInsufficientFunds, email: sandbox.EmailInsufficientFunds},
+		{weight: 5, phone: sandbox.PhoneDeclines, card: sandbox.CardDeclines, email: sandbox.EmailDeclines, declines: true},
+		{weight: 2, phone: sandbox.PhoneInsufficientFunds, card: sandbox.CardInsufficientFunds, email: sandbox.EmailInsufficientFunds, declines: true},
 		{weight: 3, phone: sandbox.PhoneSlow, card: sandbox.CardSlow, email: sandbox.EmailSlow},
 		{weight: 3, phone: sandbox.PhoneLostReply, card: sandbox.CardLostReply, email: sandbox.EmailLostReply},
 		{weight: 3, phone: sandbox.PhoneNoCallback, card: sandbox.CardNoCallback, email: sandbox.EmailNoCallback},
-		{weight: 2, phone: sandbox.PhoneDeclinesSilently, card: sandbox.CardDeclines, email: sandbox.EmailDeclines},
+		{weight: 2, phone: sandbox.PhoneDeclinesSilently, card: sandbox.CardDeclines, email: sandbox.EmailDeclines, declines: true},
 		{weight: 1, phone: sandbox.PhoneRefused, card: "pm_card_unknown", email: sandbox.EmailRefused},
 		{weight: 3, phone: sandbox.PhoneRefundFails, card: sandbox.CardPendingRefund, email: sandbox.EmailRefundFails},
 		{weight: 2, phone: sandbox.PhoneLateSuccess, card: sandbox.CardLateSuccess, email: sandbox.EmailLateSuccess, late: true},
@@ -99,7 +99,7 @@ func newAttempt(dice *rand.Rand, key, orderID string, m market, s script, expiry
 	case sandbox.Stripe:
 		params.Method = client.Card(s.card)
 	case sandbox.Paystack:
-		params.Method, params.Email = client.Card(""), s.email
+		params.Method, params.Email = client.Card(""), strings.Replace(s.email, "@", "+wait@", 1) // only a payer who has the link can pay
 	default:
 		params.Method = client.MobileMoney(fmt.Sprintf("%s%02d%s", m.phonePrefix, dice.IntN(100), s.phone))
 	}

@@ -91,7 +91,7 @@ func TestPaystackHostedPageAndRefunds(t *testing.T) {
 	api := func(request, body string) message {
 		return r.send(strings.Replace(request, " ", " /paystack", 1), body, bearer(sandbox.PaystackSecretKey))
 	}
-	const start = `{"email":"ama@example.com","amount":5000,"currency":"GHS","reference":"a"}`
+	const start = `{"email":"approve+wait@example.com","amount":5000,"currency":"GHS","reference":"a"}`
 	page := strings.TrimPrefix(api("POST /transaction/initialize", start).at("data.authorization_url"), r.url)
 	require.Equal(t, "duplicate_reference", api("POST /transaction/initialize", start).at("code"))
 	require.Equal(t, "abandoned", api("GET /transaction/verify/a", "").at("data.status"))

@@ -39,7 +39,8 @@ const (
 )
 
 // The local part of the payer's email picks the outcome on Paystack's hosted
-// page, at any domain. With any other address the page waits for the payer.
+// page, at any domain. With any other address, or with +wait before the @, the
+// page waits for the payer.
 const (
 	EmailApproves          = "approve@example.com"
 	EmailDeclines          = "decline@example.com"
@@ -128,8 +129,8 @@ func phoneOutcome(phone string) outcome { return phoneOutcomes[phone[max(0, len(
 
 func emailOutcome(email string) outcome {
 	local, _, _ := strings.Cut(strings.ToLower(email), "@")
-	if o, ok := emailOutcomes[local+"@example.com"]; ok {
-		return o
-	}
-	return outcome{waits: true}
+	local, tagged := strings.CutSuffix(local, "+wait")
+	o, scripted := emailOutcomes[local+"@example.com"]
+	o.waits = o.waits || tagged || !scripted
+	return o
 }
