@@ -1,10 +1,13 @@
 package handlers
 
 import (
+	"encoding/json"
+	"net/http"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 	"github.com/swaggest/swgui"
 	"github.com/swaggest/swgui/v5emb"
@@ -58,11 +61,23 @@ func newAPI(e *echo.Echo, version string) huma.API {
 	config.Info.Description = apiDescription
 	// Its hook would add $schema to bodies, and its /docs loads from another host.
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
+	strict := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshalStrictly}
+	// HTTP allows a space before ";charset", and huma does not trim it.
+	config.Formats = map[string]huma.Format{jsonType: strict, jsonType + " ": strict, "json": strict}
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{}
 	for _, scheme := range securitySchemes {
 		config.Components.SecuritySchemes[scheme.name] = &huma.SecurityScheme{Type: "http", Scheme: "bearer", Description: scheme.description}
 	}
 	return humaecho.NewV4(e, config)
+}
+
+// unmarshalStrictly refuses what encoding/json would guess at: text that is not
+// UTF-8, and a member given twice, whose first value would escape validation.
+func unmarshalStrictly(body []byte, into any) error {
+	if !jsontext.Value(body).IsValid() {
+		return byStatus[http.StatusBadRequest]
+	}
+	return json.Unmarshal(body, into)
 }
 
 func securityFor(roles auth.Role) []map[string][]string {

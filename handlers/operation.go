@@ -3,6 +3,7 @@ package handlers
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"reflect"
 	"strconv"
 	"strings"
@@ -65,6 +66,9 @@ func (s *Server) allow(roles auth.Role) func(huma.Context, func(huma.Context)) {
 			err = auth.ErrForbidden
 		}
 		c := humaecho.UnwrapV4(ctx)
+		if query := c.Request().URL.RawQuery; err == nil && query != "" {
+			err = checkQuery(query)
+		}
 		if err != nil {
 			s.writeError(err, c)
 			return
@@ -72,6 +76,24 @@ func (s *Server) allow(roles auth.Role) func(huma.Context, func(huma.Context)) {
 		c.Set(admittedKey, &Admitted{caller: caller})
 		next(ctx)
 	}
+}
+
+// checkQuery refuses what the parser would drop in silence. Without its filter,
+// a look-up for one order would answer with another's payment.
+func checkQuery(raw string) error {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return models.Refuse(models.CodeMalformed, "The query string must be percent-encoded.")
+	}
+	for name, values := range query {
+		switch {
+		case len(values) > 1:
+			return models.Invalid(models.Storable(name), "may be given only once")
+		case values[0] == "" && (name == "idempotency_key" || name == "order_id" || name == "payment_intent"):
+			return models.Invalid(name, "must not be empty")
+		}
+	}
+	return nil
 }
 
 // keyed describes a call that takes an Idempotency-Key and answers 201 with a stored Reply of type T.

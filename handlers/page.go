@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 
@@ -28,7 +29,9 @@ func (p Paging) readCursor(place any) error {
 		return nil
 	}
 	encoded, err := base64.RawURLEncoding.DecodeString(p.Cursor)
-	if err != nil || json.Unmarshal(encoded, place) != nil {
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields() // another list's cursor would start this one again
+	if err != nil || decoder.Decode(place) != nil {
 		return models.Invalid("cursor", "is not a next_cursor from this list")
 	}
 	return nil

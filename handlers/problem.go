@@ -62,7 +62,7 @@ var (
 
 // The libraries' own messages quote the request, so only their status is used.
 var byStatus = map[int]*models.Error{
-	http.StatusBadRequest:            models.Refuse(models.CodeMalformed, "The body must be valid JSON."),
+	http.StatusBadRequest:            models.Refuse(models.CodeMalformed, "The body must be valid JSON in UTF-8, with no member given twice."),
 	http.StatusNotFound:              models.Refuse(models.CodeNotFound, "There is nothing at this path."),
 	http.StatusMethodNotAllowed:      models.Refuse(models.CodeMethodNotAllowed, "This path does not take that method."),
 	http.StatusRequestTimeout:        models.Refuse(models.CodeRequestTimeout, "The body did not arrive in time."),
