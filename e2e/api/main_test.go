@@ -3,14 +3,21 @@ package api_test
 
 import (
 	"net"
+	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/payonce/payonce/apptest"
 	"github.com/payonce/payonce/config"
+	"github.com/payonce/payonce/models"
+	"github.com/payonce/payonce/sandbox"
+	"github.com/payonce/payonce/store/dbtest"
 )
 
 func TestMain(m *testing.M) { apptest.Main(m) }
@@ -18,8 +25,6 @@ func TestMain(m *testing.M) { apptest.Main(m) }
 // The sandbox's test values.
 const (
 	approves        = "+260961234567"
-	declines        = "+260961234901"
-	slowReply       = "+260961234903"
 	lostReply       = "+260961234904"
 	noCallback      = "+260961234905"
 	waits           = "+260961234908"
@@ -37,9 +42,14 @@ func run(t *testing.T, w *apptest.World, args ...string) string {
 	return stdout
 }
 
-func freeAddress(t *testing.T) string {
+func listen(t *testing.T) net.Listener {
 	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
+	return listener
+}
+
+func freeAddress(t *testing.T) string {
+	listener := listen(t)
 	defer listener.Close()
 	return listener.Addr().String()
 }
@@ -68,4 +78,80 @@ func (s *scraper) value(series string) float64 {
 	value, err := strconv.ParseFloat(line, 64)
 	require.NoError(s.t, err)
 	return value
+}
+
+// card is a request for an order, paid with a token or, given "", through the gateway's sheet.
+func card(token, order string) apptest.Body { return apptest.Card(token).With("order_id", order) }
+
+func ids(r *apptest.Response) []string {
+	found := []string{}
+	for _, p := range apptest.List[apptest.Payment](r) {
+		found = append(found, p.ID)
+	}
+	return found
+}
+
+// together makes count calls at once, and returns a function that waits for their replies.
+func together(count int, call func(i int) *apptest.Response) (replies func() []*apptest.Response) {
+	var calls sync.WaitGroup
+	got := make([]*apptest.Response, count)
+	for i := range got {
+		calls.Go(func() { got[i] = call(i) })
+	}
+	return func() []*apptest.Response {
+		calls.Wait()
+		return got
+	}
+}
+
+func requireReplay(t *testing.T, first, again *apptest.Response) {
+	t.Helper()
+	require.Equal(t, http.StatusCreated, again.Status, "%s", again.Body)
+	require.Equal(t, string(first.Body), string(again.Body))
+	require.Equal(t, "true", again.Header.Get("Idempotent-Replayed"))
+	require.Equal(t, first.Header.Get("Location"), again.Header.Get("Location"))
+	require.Equal(t, first.Header.Get("ETag"), again.Header.Get("ETag"))
+}
+
+// requireInvalid wants a 422 that names the field.
+func requireInvalid(t *testing.T, r *apptest.Response, field string) {
+	t.Helper()
+	require.Equal(t, http.StatusUnprocessableEntity, r.Status, "%s: %s", field, r.Body)
+	problem := r.Problem(http.StatusUnprocessableEntity, models.CodeInvalid)
+	require.False(t, problem.Retryable)
+	require.True(t, slices.ContainsFunc(problem.Errors, func(e models.FieldError) bool { return e.Field == field }), "%s: %s", field, r.Body)
+}
+
+func requireRetryable(t *testing.T, r *apptest.Response, status int, code models.Code) {
+	t.Helper()
+	require.True(t, r.Problem(status, code).Retryable)
+	require.Regexp(t, `^[1-9]\d*$`, r.Header.Get("Retry-After"))
+}
+
+func requireNothingHappened(t *testing.T, w *apptest.World) {
+	t.Helper()
+	require.Zero(t, w.Count(`SELECT count(*) FROM payments`))
+	for driver := range sandbox.Names {
+		require.Zero(t, w.Sandbox.Requests(driver, sandbox.OpCreate), driver)
+	}
+}
+
+func exec(t *testing.T, w *apptest.World, statement string, args ...any) {
+	t.Helper()
+	_, err := w.DB().Exec(t.Context(), statement, args...)
+	require.NoError(t, err)
+}
+
+// gateway finds one gateway's settings, to change them.
+func gateway(c *config.Config, name string) *config.Gateway {
+	return &c.Gateways[slices.IndexFunc(c.Gateways, func(g config.Gateway) bool { return g.Name == name })]
+}
+
+func withPoolOf(t *testing.T, size int) string {
+	address, err := url.Parse(dbtest.New(t))
+	require.NoError(t, err)
+	query := address.Query()
+	query.Set("pool_max_conns", strconv.Itoa(size))
+	address.RawQuery = query.Encode()
+	return address.String()
 }

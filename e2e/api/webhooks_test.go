@@ -159,8 +159,7 @@ func TestDeliveriesOfADeadReplicaAreTakenOver(t *testing.T) {
 	w.Create("k", apptest.Card(declinedCard)).Payment()
 	awaitAttempts(t, w, m, countEvents(w), 1)
 	// What a replica leaves when it dies between its claim and the request.
-	_, err := w.DB().Exec(t.Context(), `UPDATE deliveries SET attempts = 0, due_at = $1`, w.Clock.Now().Add(store.Lease))
-	require.NoError(t, err)
+	exec(t, w, `UPDATE deliveries SET attempts = 0, due_at = $1`, w.Clock.Now().Add(store.Lease))
 
 	w.Advance(store.Lease)
 	require.Len(t, m.await(2*countEvents(w)), 2*countEvents(w))
