@@ -2,7 +2,7 @@ package api_test
 
 import (
 	"context"
-	"math/rand/v2"
+	"math/rand"
 	"testing"
 	"time"
 
@@ -63,10 +63,10 @@ func TestNoEventIsMissedWhileWritersCommitOutOfOrder(t *testing.T) {
 				return err
 			}
 			defer conn.Close(t.Context())
-			random := rand.New(rand.NewPCG(1, uint64(writer)))
+			random := rand.New(rand.NewSource(int64(writer)))
 			for i := 0; i < each && err == nil; i++ {
 				err = pgx.BeginFunc(t.Context(), conn, func(tx pgx.Tx) error {
-					defer time.Sleep(time.Duration(random.IntN(250)) * time.Millisecond)
+					defer time.Sleep(time.Duration(random.Intn(250)) * time.Millisecond)
 					return writeEvent(t.Context(), tx, 100+writer*each+i)
 				})
 			}

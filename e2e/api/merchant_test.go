@@ -72,7 +72,7 @@ func newMerchant(t *testing.T, handler http.HandlerFunc) *merchant {
 		}
 	}))
 	t.Cleanup(func() {
-		server.Config.Close() // frees handlers that hang
+		_ = server.Config.Close() // frees handlers that hang
 		server.Close()
 	})
 	m.url = server.URL + hookPath
