@@ -57,7 +57,7 @@ func TestAStandbyPromotedUnderLoadLosesNoAcknowledgedPayment(t *testing.T) {
 	load.awaitMore(t, 100)
 	load.audit(t, w, events, hooks)
 	delete(load.refusals, http.StatusServiceUnavailable)
-	require.Empty(t, load.refusals, "an outage is a 503 and nothing else")
+	require.Empty(t, load.refusals, "no client was told to give up")
 }
 
 func TestNothingIsAcknowledgedOrSentThatTheStandbyLacks(t *testing.T) {

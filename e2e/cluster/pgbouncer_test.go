@@ -91,7 +91,9 @@ func TestEverythingWorksBehindPgBouncerInTransactionMode(t *testing.T) {
 	p := w.Create("waits", order).Payment()
 	other.Create("second", order).Problem(http.StatusConflict, models.CodeOrderHasPayment)
 	woken := make(chan *apptest.Response, 1)
-	go func() { woken <- other.Get("/v1/payment_intents/"+p.ID+"?wait=30", "If-None-Match", fmt.Sprintf(`"%d"`, p.Version)) }()
+	go func() {
+		woken <- other.Get("/v1/payment_intents/"+p.ID+"?wait=30", "If-None-Match", fmt.Sprintf(`"%d"`, p.Version))
+	}()
 	require.NoError(t, w.Sandbox.Approve(p.ID))
 	require.Equal(t, models.StatusSucceeded, (<-woken).Payment().Status)
 

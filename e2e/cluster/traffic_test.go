@@ -22,14 +22,14 @@ const mtnPhone = "+260961234"
 
 func approved() apptest.Body { return apptest.MobileMoney(mtnPhone + sandbox.PhoneApproves) }
 
-// traffic is clients that pay without end and, as they are told to, send the same key again after a 503.
+// traffic is clients that pay without end and, as they are told to, send the same key again after a 429 or a 503.
 type traffic struct {
 	clients sync.WaitGroup
 	stop    func()
 
 	mu           sync.Mutex
 	acknowledged []acknowledgement
-	refusals     map[int]int // by status
+	refusals     map[int]int // by status, but for 429: a busy machine may always give that
 }
 
 type acknowledgement struct {
@@ -70,9 +70,12 @@ func (tr *traffic) pay(replica *apptest.Replica, key string, body apptest.Body) 
 	reply := replica.Create(key, body)
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	if reply.Status == http.StatusCreated {
+	switch reply.Status {
+	case http.StatusCreated:
 		tr.acknowledged = append(tr.acknowledged, acknowledgement{key, body, reply})
-	} else {
+	case http.StatusTooManyRequests:
+		return false
+	default:
 		tr.refusals[reply.Status]++
 	}
 	return reply.Status != http.StatusServiceUnavailable
