@@ -58,8 +58,8 @@ type Attempt struct {
 	Failures int       // so far, in this run of the retry schedule
 
 	// The outcome, for Finish.
-	Error   string    // "" if it was delivered
-	RetryAt time.Time // zero if there is to be no other attempt
+	Error   string        // "" if it was delivered
+	RetryIn time.Duration // zero if there is to be no other attempt
 
 	key   eventKey
 	lease time.Time
@@ -134,14 +134,16 @@ func (q *DeliveryQueue) Finish(a *Attempt) error {
 }
 
 func (q *DeliveryQueue) writeOutcomes(ctx context.Context, attempts []*Attempt, lockWait string) ([]struct{}, error) {
-	n := len(attempts)
+	n, now := len(attempts), q.store.clock.Now()
 	numbers, seqs, leases := make([]int64, n), make([]int64, n), make([]time.Time, n)
 	retries, failures := make([]*time.Time, n), make([]*string, n)
 	for i, a := range attempts {
 		numbers[i], seqs[i], leases[i] = a.key.PaymentNumber, a.key.Seq, a.lease
-		retries[i], failures[i] = models.OrNil(a.RetryAt), models.OrNil(models.Storable(a.Error))
+		if failures[i] = models.OrNil(models.Storable(a.Error)); a.RetryIn > 0 {
+			retries[i] = new(now.Add(a.RetryIn))
+		}
 	}
 	batch := hotBatch(lockWait)
-	batch.Queue(finishDeliveriesSQL, q.endpoint, q.store.clock.Now(), numbers, seqs, leases, retries, failures)
+	batch.Queue(finishDeliveriesSQL, q.endpoint, now, numbers, seqs, leases, retries, failures)
 	return make([]struct{}, n), q.store.send(ctx, batch)
 }

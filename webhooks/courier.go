@@ -79,7 +79,7 @@ func (c *Courier) Deliver(ctx context.Context, p Parcel) error {
 		level, message := slog.LevelWarn, "gave up on a delivery"
 		if p.Failures < len(retryDelays) {
 			delay := retryDelays[p.Failures]
-			p.RetryAt = c.clock.Now().Add(delay + rand.N(delay/10)) //nolint:gosec // jitter
+			p.RetryIn = delay + rand.N(delay/10) //nolint:gosec // jitter
 			level, message = slog.LevelDebug, "a delivery failed"
 		}
 		// The error can name the endpoint's host, so it goes to the database alone.

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/payonce/payonce/apptest"
+	"github.com/payonce/payonce/config"
 	"github.com/payonce/payonce/handlers"
 	"github.com/payonce/payonce/models"
-	"github.com/payonce/payonce/sandbox"
 )
 
 // feedReader follows next_cursor, as a merchant's job would.
@@ -110,12 +110,14 @@ func TestAnEndpointStartsWithWhatCommitsAfterIt(t *testing.T) {
 
 func TestEachSuccessIsOneEventWhateverFoundIt(t *testing.T) {
 	t.Parallel()
-	w := apptest.New(t, apptest.Options{Sandbox: sandbox.Options{PayerDelay: 300 * time.Millisecond}})
+	w := apptest.New(t, apptest.Options{Configure: func(c *config.Config) { gateway(c, "mtn-zm").FirstCheck = time.Minute }})
 	feed := &feedReader{Caller: w.Caller}
 	require.Empty(t, feed.await(t, 0))
-	byWebhook := w.Create("webhook", apptest.MobileMoney(approves)).Payment()
+	byWebhook := w.Create("webhook", apptest.MobileMoney(waits)).Payment()
 	byPoll := w.Create("poll", apptest.MobileMoney(noCallback)).Payment()
+	require.NoError(t, w.Sandbox.Approve(byWebhook.ID))
 	require.Equal(t, models.SourceWebhook, *w.Await(byWebhook.ID, models.StatusSucceeded).ResolvedBy)
+	w.Advance(time.Minute)
 	require.Equal(t, models.SourcePoll, *w.Await(byPoll.ID, models.StatusSucceeded).ResolvedBy)
 
 	require.Equal(t, 2, w.Count(`SELECT count(*) FROM history h JOIN payments p ON p.id = h.payment_id

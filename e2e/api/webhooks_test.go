@@ -80,8 +80,7 @@ func TestRetriesLastThreeDaysAndCanBeSentAgain(t *testing.T) {
 		awaitAttempts(t, w, m, events, attempt)
 		waitMillis := w.Count(`SELECT max(extract(epoch FROM due_at - attempted_at) * 1000)::bigint FROM deliveries`)
 		if attempt == 1 {
-			require.LessOrEqual(t, waitMillis, 5500)
-			require.Greater(t, waitMillis, 4000)
+			require.InDelta(t, 5250, waitMillis, 250)
 			require.Equal(t, events, strings.Count(run(t, w, "endpoints", "failed"), "HTTP 500"))
 		}
 		w.Advance(time.Duration(waitMillis) * time.Millisecond)
