@@ -114,12 +114,15 @@ func (s *stage) crashDatabase(ctx context.Context, dice *rand.Rand) error {
 	return s.database.Restart()
 }
 
-// upsetGateway ends every token early, and takes one gateway down for a run of calls.
+// upsetGateway ends every token early, and takes one gateway down for a while.
 func (s *stage) upsetGateway(_ context.Context, dice *rand.Rand) error {
 	for _, driver := range drivers {
 		s.sandbox.ExpireTokens(driver)
 	}
-	s.sandbox.Inject(sandbox.Fault{Gateway: pick(dice, drivers), Kind: sandbox.Status, Status: http.StatusServiceUnavailable, Times: s.plan.perSecond / 2})
+	s.sandbox.Inject(sandbox.Fault{
+		Gateway: pick(dice, drivers), Kind: sandbox.Status, Status: http.StatusServiceUnavailable,
+		Until: time.Now().Add(upTo(dice, s.plan.longestPause)),
+	})
 	s.outages.Add(1)
 	return nil
 }

@@ -32,7 +32,7 @@ type plan struct {
 var (
 	// A pause can outlast a send's 15 s window and a claim's lease.
 	fullPlan = plan{
-		payments: 100_000, perSecond: 250, kills: 120, pauses: 20, crashes: 6, outages: 24,
+		payments: 100_000, perSecond: 250, kills: 120, pauses: 20, crashes: 6, outages: 12,
 		longestPause: 25 * time.Second, expiry: time.Minute, settlingAtLatest: 3 * time.Minute,
 	}
 	shortPlan = plan{

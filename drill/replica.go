@@ -95,8 +95,8 @@ func (r *replica) readLogs(logs io.Reader, onReady func(address string)) {
 		if bytes.Contains(lines.Bytes(), []byte("panic")) {
 			r.accidents.Add(1)
 		}
-		var entry struct{ Msg, Listen string }
-		if json.Unmarshal(lines.Bytes(), &entry) == nil && entry.Msg == "ready" {
+		var entry struct{ Listen string }
+		if bytes.Contains(lines.Bytes(), []byte(`"msg":"ready"`)) && json.Unmarshal(lines.Bytes(), &entry) == nil {
 			onReady(entry.Listen)
 		}
 	}

@@ -60,7 +60,8 @@ type Fault struct {
 	Times       int           `json:"times"`       // 0 means until cleared
 	Probability float64       `json:"probability"` // 0 means always
 
-	PaymentsOnly bool `json:"payments_only"` // spares the callbacks about refunds
+	Until        time.Time `json:"until"`         // zero means until cleared
+	PaymentsOnly bool      `json:"payments_only"` // spares the callbacks about refunds
 }
 
 // Inject adds a fault. It panics on one that could never apply, which would
@@ -109,6 +110,7 @@ func (s *Sandbox) takeFault(g *gateway, op string, concerns func(reference strin
 	for i, f := range s.faults {
 		applies := (f.Gateway == "" || f.Gateway == g.driver) &&
 			(f.Op == op || f.Op == "" && op != OpCallback) && wanted(f) &&
+			(f.Until.IsZero() || time.Now().Before(f.Until)) &&
 			(f.Reference == "" || concerns(f.Reference)) &&
 			(f.Probability == 0 || s.dice.Float64() < f.Probability)
 		if !applies {

@@ -69,6 +69,7 @@ func TestControlsOverHTTP(t *testing.T) {
 	r.send("POST /control/faults", `{"gateway":"pawapay","kind":"status","status":429,"delay":"1s"}`)
 	require.Equal(t, http.StatusTooManyRequests, w.query(id).status)
 	r.send("DELETE /control/faults", "")
+	require.Equal(t, http.StatusOK, r.send("POST /control/faults", `{"kind":"status","until":"2000-01-01T00:00:00Z"}`).status)
 	require.Equal(t, http.StatusOK, w.query(id).status)
 
 	for _, bad := range []string{`{"kind":"explode"}`, `{"kind":"drop","op":"create"}`, `{"kind":"hang","gateway":"x"}`, `{"kind":"hang","delay":5}`, `{"knid":"hang"}`} {
