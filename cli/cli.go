@@ -21,15 +21,17 @@ import (
 var version string
 
 type commands struct {
-	Demo      demoCommand      `cmd:"" help:"Run everything with no set-up: a database, simulated gateways and an account."`
-	Serve     serveCommand     `cmd:"" help:"Run the API, webhooks and reconciler."`
-	Keys      keysCommand      `cmd:"" help:"Make, list and revoke keys."`
-	Endpoints endpointsCommand `cmd:"" help:"Manage merchant webhooks and their failed deliveries."`
-	Payments  paymentsCommand  `cmd:"" help:"Show a payment, or ask its gateway now."`
-	Doctor    doctorCommand    `cmd:"" help:"Check the configuration, the database and each gateway's credentials."`
-	Sandbox   sandboxCommand   `cmd:"" help:"Run the simulated gateways alone."`
-	Migrate   migrateCommand   `cmd:"" help:"Bring the database's schema up to date."`
-	Version   versionCommand   `cmd:"" help:"Print the build's version."`
+	Demo       demoCommand       `cmd:"" help:"Run everything with no set-up: a database, simulated gateways and an account."`
+	Serve      serveCommand      `cmd:"" help:"Run the API, webhooks and reconciler."`
+	Keys       keysCommand       `cmd:"" help:"Make, list and revoke keys."`
+	Endpoints  endpointsCommand  `cmd:"" help:"Manage merchant webhooks and their failed deliveries."`
+	Payments   paymentsCommand   `cmd:"" help:"Show a payment, or ask its gateway now."`
+	Report     reportCommand     `cmd:"" help:"Print the reconciliation report, its transactions or the journal."`
+	Statements statementsCommand `cmd:"" help:"Import, list and void gateways' statements."`
+	Doctor     doctorCommand     `cmd:"" help:"Check the configuration, the database and each gateway's credentials."`
+	Sandbox    sandboxCommand    `cmd:"" help:"Run the simulated gateways alone."`
+	Migrate    migrateCommand    `cmd:"" help:"Bring the database's schema up to date."`
+	Version    versionCommand    `cmd:"" help:"Print the build's version."`
 
 	Config string `help:"The configuration file." default:"payonce.yaml" placeholder:"FILE"`
 }

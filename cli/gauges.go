@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/telemetry"
 )
 
@@ -15,6 +16,8 @@ var (
 
 	deliveryLag      = telemetry.Gauge{Name: "payonce_delivery_lag_seconds", Help: "How long the most overdue merchant webhook has waited for an attempt."}
 	failedDeliveries = telemetry.Gauge{Name: "payonce_failed_deliveries", Help: "Merchant webhooks whose last attempt failed."}
+
+	openDiscrepancies = telemetry.Gauge{Name: "payonce_open_discrepancies", Help: "Discrepancies that wait for finance.", Label: "kind"}
 )
 
 // watchGauges registers the figures that are read at each scrape.
@@ -44,6 +47,23 @@ func (a *App) watchGauges() {
 		}
 		return err
 	}, deliveryLag, failedDeliveries)
+	a.Telemetry.Watch(a.countDiscrepancies, openDiscrepancies)
+}
+
+// countDiscrepancies reports zeros too, so that an alert sees each kind clear.
+func (a *App) countDiscrepancies(ctx context.Context, emit telemetry.Emit) error {
+	totals, err := a.Finance.OpenTotals(ctx)
+	if err != nil {
+		return err
+	}
+	for _, kind := range models.DiscrepancyKinds {
+		var open int64
+		for _, total := range totals {
+			open += total.Kinds[kind].Count
+		}
+		emit(openDiscrepancies, float64(open), string(kind))
+	}
+	return nil
 }
 
 // secondsSince is 0 for no time, or one still to come.

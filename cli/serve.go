@@ -65,7 +65,11 @@ func (a *App) schedule() *reconciler.Reconciler {
 	jobs := reconciler.New(a.Telemetry.Log)
 	jobs.CheckPayments(a.Store, a.Gateways, a.Payments)
 	jobs.DeliverEvents(a.Store, a.Clock)
+	jobs.Every(2*time.Second, "sum history for reports", a.Finance.RollUp)
 	jobs.Every(time.Minute, "drop expired checkouts", a.Store.DropExpiredCheckouts)
+	jobs.Every(2*time.Second, "review statements", a.Finance.ReviewStatements)
+	jobs.Every(5*time.Second, "list statements", a.Finance.ListStatements)
+	jobs.Every(time.Minute, "sweep imports", a.Store.SweepImports)
 	return jobs
 }
 

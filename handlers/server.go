@@ -53,6 +53,8 @@ func New(services Services) *Server {
 	s.refundRoutes()
 	s.checkoutRoutes()
 	s.eventRoutes()
+	s.financeRoutes()
+	s.statementRoutes()
 	s.webhookRoutes()
 	s.docsRoutes()
 	s.GET("/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, echo.Map{"status": "ok"}) })
