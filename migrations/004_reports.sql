@@ -45,6 +45,6 @@ CREATE INDEX discrepancies_largest ON discrepancies (status, amount, id);
 ALTER TABLE signoffs
     -- The statements that its report counts. Lines that any other brings for its days are booked when they arrive.
     ADD COLUMN imports integer[] NOT NULL DEFAULT '{}',
-    ADD CONSTRAINT signoffs_never_overlap EXCLUDE USING gist (daterange(first_day, last_day, '[]') WITH &&);
+    ADD CONSTRAINT signoffs_never_overlap EXCLUDE USING gist (daterange(from_day, to_day, '[]') WITH &&);
 CREATE TRIGGER signoffs_are_final BEFORE UPDATE OR DELETE OR TRUNCATE ON signoffs
     EXECUTE FUNCTION refuse('a sign-off never changes');

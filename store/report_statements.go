@@ -24,7 +24,7 @@ type StatedSum struct {
 }
 
 // A file's lines can lie a day outside its days, which can be in another zone.
-const nearSignoffSQL = `i.status = 'live' AND i.first_day - 3 <= g.last_day AND i.last_day + 3 >= g.first_day`
+const nearSignoffSQL = `i.status = 'live' AND i.first_day - 3 <= g.to_day AND i.last_day + 3 >= g.from_day`
 
 // StatedSums sums live statements over the days between each midnight and the next.
 func (s *Store) StatedSums(ctx context.Context, midnights []time.Time) ([]StatedSum, error) {
@@ -36,7 +36,7 @@ func (s *Store) StatedSums(ctx context.Context, midnights []time.Time) ([]Stated
 			UNION ALL
 			SELECT i.live_at, true, i.gateway, s.* FROM statement_imports i, signoffs g, LATERAL (
 				SELECT currency, kind, count, gross, fee_count, fee FROM statement_sums
-				WHERE import_number = i.number AND at >= g.period_start AND at < g.period_end AND NOT repeats && g.imports
+				WHERE import_number = i.number AND at >= g.starts_at AND at < g.ends_at AND NOT repeats && g.imports
 					AND NOT EXISTS (SELECT FROM statement_imports WHERE number = ANY(repeats) AND status = 'live') OFFSET 0) s
 			WHERE i.live_at >= $2 AND i.live_at < $3 AND `+nearSignoffSQL+` AND i.number <> ALL(g.imports)
 		) lines GROUP BY 1, 2, 3, 4, 5`, midnights, midnights[0], midnights[len(midnights)-1])

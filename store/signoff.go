@@ -31,12 +31,12 @@ type SignedFilter struct {
 // SignedPeriods reads sign-offs, the latest period first.
 func (s *Store) SignedPeriods(ctx context.Context, f SignedFilter) ([]SignedPeriod, error) {
 	return reportQuery(ctx, s, pgx.RowToStructByPos[SignedPeriod], `
-		SELECT id, to_char(first_day, 'YYYY-MM-DD'), to_char(last_day, 'YYYY-MM-DD'), period_start, period_end, signer, signed_at, report FROM signoffs
-		WHERE ($1::uuid IS NULL OR id = $1) AND first_day < coalesce($2::text::date, 'infinity') AND last_day >= coalesce($3::text::date, '-infinity')
-		ORDER BY first_day DESC LIMIT $4`, f.ID, models.OrNil(f.Before), models.OrNil(f.Since), models.OrNil(f.Limit))
+		SELECT id, to_char(from_day, 'YYYY-MM-DD'), to_char(to_day, 'YYYY-MM-DD'), starts_at, ends_at, signer, signed_at, report FROM signoffs
+		WHERE ($1::uuid IS NULL OR id = $1) AND from_day < coalesce($2::text::date, 'infinity') AND to_day >= coalesce($3::text::date, '-infinity')
+		ORDER BY from_day DESC LIMIT $4`, f.ID, models.OrNil(f.Before), models.OrNil(f.Since), models.OrNil(f.Limit))
 }
 
-const signedImportsSQL = `ARRAY(SELECT i.number FROM statement_imports i, (SELECT $1::text::date AS first_day, $2::text::date AS last_day) g
+const signedImportsSQL = `ARRAY(SELECT i.number FROM statement_imports i, (SELECT $1::text::date AS from_day, $2::text::date AS to_day) g
 	WHERE ` + nearSignoffSQL + ` ORDER BY i.number)`
 
 // AddSignedPeriod stores a sign-off with the report that freeze makes. It refuses
@@ -54,7 +54,7 @@ func (s *Store) AddSignedPeriod(ctx context.Context, p SignedPeriod, freeze func
 	// The lock keeps any statement from going live or void until this commits.
 	batch.Queue(`DO $$ BEGIN LOCK statement_imports IN SHARE MODE; END $$`)
 	batch.Queue(`WITH seen AS (SELECT `+signedImportsSQL+` = $3::integer[] AS unchanged), added AS (
-			INSERT INTO signoffs (first_day, last_day, imports, id, period_start, period_end, signer, signed_at, report)
+			INSERT INTO signoffs (from_day, to_day, imports, id, starts_at, ends_at, signer, signed_at, report)
 			SELECT $1::text::date, $2::text::date, $3, $4, $5, $6, $7, $8, $9::text::json FROM seen WHERE unchanged
 			ON CONFLICT DO NOTHING RETURNING id
 		) SELECT unchanged, EXISTS (SELECT FROM added) FROM seen`,
