@@ -80,6 +80,14 @@ func (g *Gateway) Share(replicas int) {
 	g.limiter.SetBurst(int(math.Ceil(min(share/10, 1e6))))
 }
 
+// SoleCurrency is the gateway's currency if it takes only one, or else "".
+func (g *Gateway) SoleCurrency() string {
+	if len(g.settings.Currencies) != 1 {
+		return ""
+	}
+	return g.settings.Currencies[0]
+}
+
 // Rate is this replica's status queries a second.
 func (g *Gateway) Rate() float64 { return float64(g.limiter.Limit()) }
 

@@ -40,7 +40,7 @@ CREATE TABLE statement_lines (
     at             timestamptz NOT NULL,
     payment_number bigint,
     review_at      timestamptz, -- when to compare it again; NULL once nothing can change
-    asked_at       timestamptz, -- when it prompted a query to the gateway
+    asked_at       timestamptz, -- when it was first found to disagree, and any query was made
     key            uuid NOT NULL, -- the same in every import that holds the line
     alias          uuid,          -- the key that it has in another layout
     file_row       integer NOT NULL,
@@ -73,6 +73,7 @@ CREATE INDEX statement_lines_unmatched ON statement_lines (import_number, positi
 CREATE INDEX statement_lines_other_receipt ON statement_lines (import_number, position) WHERE other_receipt;
 CREATE INDEX statement_lines_returned ON statement_lines (refund_receipt) WHERE kind IN ('refund', 'dispute') AND gross > 0;
 CREATE INDEX statement_lines_by_discrepancy ON statement_lines (discrepancy_id) WHERE discrepancy_id IS NOT NULL;
+CREATE INDEX statement_lines_asked ON statement_lines (import_number, position) WHERE asked_at IS NOT NULL;
 
 -- Lines summed by the quarter of an hour, which lies within one day in every time zone.
 CREATE TABLE statement_sums (

@@ -15,6 +15,9 @@ type Layout struct {
 	// ListsRefunds is true where each refund has a row, so that a refund
 	// missing from the file means something.
 	ListsRefunds bool
+	// HidesCharged is true for a file that may give amounts after conversion and
+	// lacks the columns that say what the payer was charged.
+	HidesCharged bool
 }
 
 // A field is a meaning that a column can have.

@@ -33,7 +33,7 @@ func (r *reading) readMoney(row row, line *models.StatementLine) (err error) {
 		}
 		r.tally.paidIn, r.tally.withdrawn = r.tally.paidIn+max(gross, 0), r.tally.withdrawn-min(gross, 0)
 	} else {
-		gross = 0
+		gross, line.Type = 0, shorten(fold(r.text(row, fieldStatus)), maxIDLength)
 	}
 	if line.Kind == models.LineFee {
 		gross, fee = 0, fee-gross

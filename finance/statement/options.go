@@ -22,7 +22,7 @@ func parseOptions(o Options) (s settings, err error) {
 	bad := func(option, cause string) (settings, error) {
 		return settings{}, &Error{Option: option, Cause: option + " " + cause}
 	}
-	s = settings{defaultZone: cmp.Or(o.DefaultZone, time.UTC), defaultCurrency: o.DefaultCurrency, order: o.DateOrder}
+	s = settings{defaultZone: cmp.Or(o.DefaultZone, time.UTC), order: o.DateOrder}
 	if o.Timezone != "" {
 		if s.zone, err = time.LoadLocation(o.Timezone); err != nil || o.Timezone == "Local" {
 			return bad("timezone", "must be an IANA name such as Africa/Lusaka")

@@ -1,6 +1,9 @@
 package statement
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // period takes each end from the uploader, else from the file's title rows if
 // the file is whole, else from its lines.
@@ -19,11 +22,12 @@ func (r *reading) period(whole bool) (Period, error) {
 	if !p.Stated && p.First.IsZero() {
 		return p, &Error{Row: r.row, Option: "from", Cause: "no rows follow the header; if nothing happened in those days, set from and to"}
 	}
+	first, last := r.lineDays()
 	if from.IsZero() {
-		from = p.First.In(r.dayZone)
+		from = first
 	}
 	if to.IsZero() {
-		to = p.Last.In(r.dayZone)
+		to = last
 	}
 	p.Start = time.Date(from.Year(), from.Month(), from.Day(), 0, 0, 0, 0, r.dayZone)
 	p.End = time.Date(to.Year(), to.Month(), to.Day()+1, 0, 0, 0, 0, r.dayZone)
@@ -31,6 +35,33 @@ func (r *reading) period(whole bool) (Period, error) {
 		return p, &Error{Option: "from", Cause: "no row lies in the period given by from and to"}
 	}
 	return p, nil
+}
+
+// lineDays are the days of the first and last line. The file may have been cut at
+// midnight by its own clock or by ours, so it gets only the days that both give it.
+func (r *reading) lineDays() (first, last time.Time) {
+	day := func(t time.Time, zone *time.Location) time.Time {
+		year, month, date := t.In(zone).Date()
+		return time.Date(year, month, date, 0, 0, 0, 0, time.UTC)
+	}
+	first, last = day(r.tally.first, r.dayZone), day(r.tally.last, r.dayZone)
+	if theirs := day(r.tally.first, r.clock()); theirs.After(first) && !theirs.After(last) {
+		first = theirs
+	}
+	if theirs := day(r.tally.last, r.clock()); theirs.Before(last) && !theirs.Before(first) {
+		last = theirs
+	}
+	return first, last
+}
+
+func (r *reading) inUTC() bool { return strings.HasSuffix(r.folded[r.columns[fieldTime][0]], "utc") }
+
+// clock is the zone that the file's times are written in.
+func (r *reading) clock() *time.Location {
+	if r.inUTC() {
+		return time.UTC
+	}
+	return r.zone
 }
 
 // titlePeriod reads M-Pesa's "Time Period:, From, …, To, …", if the lines lie in it.

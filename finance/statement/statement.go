@@ -42,9 +42,7 @@ type Options struct {
 	From, To  string // the days that were downloaded, as YYYY-MM-DD, both included
 	DateOrder DateOrder
 
-	// The deployment's own settings, used when neither uploader nor layout says.
-	DefaultZone     *time.Location // UTC if nil
-	DefaultCurrency string
+	DefaultZone *time.Location // used when neither uploader nor layout says; UTC if nil
 }
 
 // File is a received statement, held in a temporary file until Close. It is
@@ -108,7 +106,15 @@ func (f *File) recognise(ctx context.Context) (err error) {
 }
 
 // Layout is the layout that the file's header was recognised as.
-func (f *File) Layout() Layout { return f.header.layout.Layout }
+func (f *File) Layout() Layout {
+	h := f.header
+	l := h.layout.Layout
+	l.HidesCharged = len(h.layout.columns[fieldCharged]) > 0 && (!h.has(fieldCharged) || !h.has(fieldChargedCurrency))
+	return l
+}
+
+// AssumeCurrency gives the currency to use when neither file, uploader nor layout names one.
+func (f *File) AssumeCurrency(code string) { f.settings.defaultCurrency = code }
 
 // Read calls each, if it is not nil, for every line in the file's order. A
 // fault can follow good lines, so keep none of them unless Read succeeds.

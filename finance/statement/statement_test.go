@@ -30,7 +30,7 @@ var controlTotals = map[string]string{
 	"plain":                        "plain 5 ZMW 1/1150.00 1/50.00 2/16.50 - 1/-1000.00 - - 1 83.50",
 }
 
-var inZambia = Options{DefaultZone: time.FixedZone("CAT", 2*3600), DefaultCurrency: "ZMW"}
+var inZambia = Options{DefaultZone: time.FixedZone("CAT", 2*3600)}
 
 func sample(t testing.TB, name string) string {
 	t.Helper()
@@ -45,6 +45,9 @@ func read(content io.Reader, opts Options) (lines []models.StatementLine, s *Sum
 		return nil, nil, err
 	}
 	defer func() { _ = f.Close() }()
+	if opts.DefaultZone == inZambia.DefaultZone {
+		f.AssumeCurrency("ZMW")
+	}
 	s, err = f.Read(context.Background(), func(line models.StatementLine) error {
 		lines = append(lines, line)
 		return nil
@@ -136,11 +139,11 @@ func TestPeriod(t *testing.T) {
 		opts    Options
 		want    string
 	}{
-		"from the lines, in our zone": {sample(t, "stripe-balance-activity"), inZambia, "2026-03-02 2026-04-01 false"},
-		"from the uploader":           {sample(t, "stripe-balance-activity"), march, "2026-03-01 2026-03-31 true"},
-		"from the title":              {mpesa, inZambia, "2026-03-01 2026-03-05 true"},
-		"not from a cut file's title": {mpesa[:strings.Index(mpesa, "UC2SAMP002")], inZambia, "2026-03-03 2026-03-05 false"},
-		"with nothing in it":          {"date,type,amount\n", march, "2026-03-01 2026-03-31 true"},
+		"from the lines, by any clock": {sample(t, "stripe-balance-activity"), inZambia, "2026-03-02 2026-03-31 false"},
+		"from the uploader":            {sample(t, "stripe-balance-activity"), march, "2026-03-01 2026-03-31 true"},
+		"from the title":               {mpesa, inZambia, "2026-03-01 2026-03-05 true"},
+		"not from a cut file's title":  {mpesa[:strings.Index(mpesa, "UC2SAMP002")], inZambia, "2026-03-03 2026-03-05 false"},
+		"with nothing in it":           {"date,type,amount\n", march, "2026-03-01 2026-03-31 true"},
 	} {
 		_, s := mustRead(t, tt.content, tt.opts)
 		require.Equal(t, tt.want, fmt.Sprintf("%s %s %t", s.Period.From(), s.Period.To(), s.Period.Stated), name)

@@ -14,8 +14,8 @@ import (
 // Summary is what a whole file says.
 type Summary struct {
 	Layout Layout
-	Zone   string // that its times were read in
-	Rows   int    // of data
+	Zone   *time.Location // that its times were read in
+	Rows   int            // of data
 	Lines  int
 	Period Period
 	Totals Totals
@@ -144,17 +144,15 @@ func (t *tally) add(line models.StatementLine) {
 func (r *reading) summary() (*Summary, error) {
 	t := &r.tally
 	s := &Summary{
-		Layout: r.layout.Layout, Zone: r.zone.String(), Rows: t.rows, Lines: t.lines, Totals: t.totals,
+		Layout: r.file.Layout(), Zone: r.clock(), Rows: t.rows, Lines: t.lines, Totals: t.totals,
 		Matchable: t.withID > 0 || t.withoutID == 0,
 	}
 	if !s.Matchable {
 		s.AskFor = slices.Clone(r.layout.idAdvice)
 		s.Notes = append(s.Notes, "The file has no ids to match on, so it gives totals only. Download it with the columns "+strings.Join(s.AskFor, ", ")+".")
 	}
-	if strings.HasSuffix(r.folded[r.columns[fieldTime][0]], "utc") {
-		s.Zone = "UTC"
-	} else if t.sawClock && r.settings.zone == nil {
-		s.Notes = append(s.Notes, "The file names no time zone, so its times were read in "+s.Zone+". Set timezone if that is wrong.")
+	if !r.inUTC() && t.sawClock && r.settings.zone == nil {
+		s.Notes = append(s.Notes, "The file names no time zone, so its times were read in "+s.Zone.String()+". Set timezone if that is wrong.")
 	}
 	if !r.has(fieldCurrency) && r.settings.currency == "" && r.layout.currency == "" && len(s.Totals) > 0 {
 		s.Notes = append(s.Notes, "The file names no currency, so it was read in "+s.Totals[0].Currency+". Set currency if that is wrong.")
