@@ -127,6 +127,7 @@ func TestTestMeetsLive(t *testing.T) {
 	require.Equal(t, p, w.Read(p.ID))
 	require.Equal(t, models.StatusPending, p.Status)
 	require.Empty(t, w.OpenDiscrepancies(p.ID))
+	require.Equal(t, "0 for 0.00", w.reported())
 }
 
 func TestDisputeGoesToFinance(t *testing.T) {

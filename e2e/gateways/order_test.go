@@ -92,6 +92,7 @@ func TestSameSuccessTwice(t *testing.T) {
 	}
 	require.Equal(t, 1, w.changes(p.ID, "payment_intent.succeeded"))
 	require.Empty(t, w.OpenDiscrepancies(p.ID))
+	require.Equal(t, "1 for 50.00", w.reported())
 }
 
 func TestPaidAfterTheEnd(t *testing.T) {

@@ -164,6 +164,16 @@ func (w world) changes(id, eventType string) (count int) {
 	return count
 }
 
+// reported is the count and sum that finance's report shows as succeeded, for a world with one gateway and currency in use.
+func (w world) reported() string {
+	w.t.Helper()
+	day := func(offset int) string { return w.Clock.Now().AddDate(0, 0, offset).Format(time.DateOnly) }
+	type row struct{ Succeeded struct{ Count, Amount any } }
+	rows := apptest.Decode[struct{ Rows []row }](w.Finance().Get("/v1/reports/reconciliation?from=" + day(-1) + "&to=" + day(0))).Rows
+	require.Len(w.t, rows, 1)
+	return fmt.Sprint(rows[0].Succeeded.Count, " for ", rows[0].Succeeded.Amount)
+}
+
 func (w world) dropCallbacks() {
 	w.Sandbox.Inject(sandbox.Fault{Op: sandbox.OpCallback, Kind: sandbox.Drop})
 }
