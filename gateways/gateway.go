@@ -149,12 +149,12 @@ func call[T any](ctx context.Context, g *Gateway, operation string, p *models.Pa
 	defer cancel()
 	ctx, span := g.telemetry.Span(ctx, "gateway "+operation, p)
 	defer span.End()
-	report, refused := g.breaker.Allow()
+	var err error
+	if report, refused := g.breaker.Allow(); refused == nil {
+		defer func() { report(err) }() // also after a panic, or a half-open breaker would wait for ever
+	}
 	began := time.Now()
 	result, err := request(ctx)
-	if refused == nil {
-		report(err)
-	}
 	g.telemetry.GatewayCall(span, g.Name, operation, p, time.Since(began), err)
 	return result, err == nil
 }
