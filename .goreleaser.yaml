@@ -6,8 +6,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    # `payonce version` reads the tag from the build information that Go stamps.
-    ldflags: [-s -w]
+    ldflags: ["-s -w -X github.com/payonce/payonce/cli.version={{ .Tag }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
@@ -15,7 +14,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, payonce.example.yaml, docs, deploy]
+    files: [LICENSE, README.md, CHANGELOG.md, SECURITY.md, payonce.example.yaml, docs, deploy]
 
 checksum:
   name_template: checksums.txt
