@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/payonce/payonce/cli/demo/checkout"
+	"github.com/payonce/payonce/clock"
 	"github.com/payonce/payonce/config"
 	"github.com/payonce/payonce/handlers"
 	"github.com/payonce/payonce/sandbox"
@@ -27,6 +28,7 @@ type demoCommand struct {
 // demoRun is a running demo, as its banner tells of it.
 type demoRun struct {
 	app        *App
+	clock      clock.Clock // moved only while the sample history is made
 	sandbox    *sandbox.Sandbox
 	server     *handlers.Server
 	url        string
@@ -55,7 +57,8 @@ func (c demoCommand) Run(sh *shell) error {
 	if err != nil {
 		return err
 	}
-	d := &demoRun{sandbox: sandbox.New(sandbox.Options{}), url: localURL(listener), sandboxURL: localURL(sandboxListener)}
+	d := &demoRun{url: localURL(listener), sandboxURL: localURL(sandboxListener)}
+	d.sandbox = sandbox.New(sandbox.Options{Now: d.clock.Now})
 	CallBack(d.sandbox, d.url)
 	defer serveHTTP(sandboxListener, d.sandbox, slog.New(slog.NewJSONHandler(sh.err, nil)))()
 	defer d.sandbox.Close()
@@ -88,7 +91,7 @@ func (d *demoRun) open(sh *shell, c demoCommand) error {
 	}
 	// A directory of its own, so that even a data_dir shared by mistake mixes no data with serve's.
 	settings.PublicURL, settings.DataDir = d.url, filepath.Join(c.DataDir, "demo")
-	d.app, err = Open(sh.ctx, settings, Options{Logs: sh.err})
+	d.app, err = Open(sh.ctx, settings, Options{Logs: sh.err, Clock: &d.clock})
 	return err
 }
 
@@ -100,6 +103,9 @@ func (d *demoRun) start(sh *shell, listener net.Listener) (err error) {
 		return err
 	}
 	d.server = handlers.New(d.app.Services)
+	if d.server.Console.Sample, err = d.history(sh); err != nil {
+		return err
+	}
 	shop, err := checkout.New(d.url, d.secretKey, d.sandbox)
 	if err != nil {
 		return err
@@ -116,6 +122,7 @@ func (d *demoRun) printBanner(sh *shell) {
 	fmt.Fprintf(sh.out, `payonce demo is ready. The gateways are simulated; no money moves.
 
   Checkout     %[1]s/checkout/
+  Console      %[1]s/console
   API          %[1]s
   API docs     %[1]s/docs
   Sandbox      %[2]s

@@ -67,6 +67,7 @@ func (a *App) schedule() *reconciler.Reconciler {
 	jobs.DeliverEvents(a.Store, a.Clock)
 	jobs.Every(2*time.Second, "sum history for reports", a.Finance.RollUp)
 	jobs.Every(time.Minute, "drop expired checkouts", a.Store.DropExpiredCheckouts)
+	jobs.Every(time.Minute, "drop idle console sessions", a.Auth.DropIdleSessions)
 	jobs.Every(2*time.Second, "review statements", a.Finance.ReviewStatements)
 	jobs.Every(5*time.Second, "list statements", a.Finance.ListStatements)
 	jobs.Every(time.Minute, "sweep imports", a.Store.SweepImports)

@@ -16,6 +16,7 @@ import (
 	"github.com/payonce/payonce/clock"
 	"github.com/payonce/payonce/finance"
 	"github.com/payonce/payonce/gateways"
+	"github.com/payonce/payonce/handlers/console"
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/payments"
 	"github.com/payonce/payonce/store"
@@ -40,7 +41,8 @@ type Services struct {
 type Server struct {
 	*echo.Echo
 	Services
-	api huma.API
+	Console *console.Console
+	api     huma.API
 }
 
 // New makes the server with all its routes.
@@ -57,6 +59,10 @@ func New(services Services) *Server {
 	s.statementRoutes()
 	s.webhookRoutes()
 	s.docsRoutes()
+	s.Console = console.Mount(s.Echo, services.Auth, services.Finance, func(route string, err error) (int, string) {
+		p := s.problem(route, err)
+		return p.Status, p.Detail
+	})
 	s.GET("/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, echo.Map{"status": "ok"}) })
 	s.GET("/readyz", s.ready)
 	return s

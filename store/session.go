@@ -19,8 +19,8 @@ type Session struct {
 
 // AddSession stores the hash of a new session's token.
 func (s *Store) AddSession(ctx context.Context, hash []byte, keyID string) error {
-	return s.db.WithContext(ctx).Exec(`INSERT INTO console_sessions VALUES (@hash, @key, @now, @now)`,
-		map[string]any{"hash": hash, "key": keyID, "now": s.clock.Now()}).Error
+	_, err := s.pool.Exec(ctx, `INSERT INTO console_sessions VALUES ($1, $2, $3, $3)`, hash, keyID, s.clock.Now())
+	return err
 }
 
 // Session finds a session by its hash, or returns models.ErrNotFound.
@@ -39,13 +39,14 @@ func (s *Store) Session(ctx context.Context, hash []byte) (Session, error) {
 
 // TouchSession notes that a session is in use.
 func (s *Store) TouchSession(ctx context.Context, hash []byte) error {
-	return s.db.WithContext(ctx).Exec(`UPDATE console_sessions SET seen_at = @now WHERE hash = @hash`,
-		map[string]any{"hash": hash, "now": s.clock.Now()}).Error
+	_, err := s.pool.Exec(ctx, `UPDATE console_sessions SET seen_at = $2 WHERE hash = $1`, hash, s.clock.Now())
+	return err
 }
 
 // DropSession ends a session, and forgets its uploads.
 func (s *Store) DropSession(ctx context.Context, hash []byte) error {
-	return s.db.WithContext(ctx).Exec(`DELETE FROM console_sessions WHERE hash = @hash`, map[string]any{"hash": hash}).Error
+	_, err := s.pool.Exec(ctx, `DELETE FROM console_sessions WHERE hash = $1`, hash)
+	return err
 }
 
 // DropIdleSessions is DropSession for each that was last seen before a time.
