@@ -154,12 +154,16 @@ func (s *Store) PublishImport(ctx context.Context, i StatementImport) error {
 	return err
 }
 
+// Lines for days that were already signed are booked, and so frozen, on the day that they arrive.
+const arrivedOnSignedDaySQL = `EXISTS (SELECT FROM signoffs WHERE i.live_at >= starts_at AND i.live_at < ends_at)`
+
 // VoidImport voids an import unless a sign-off has frozen figures from it, and returns it either way.
 func (s *Store) VoidImport(ctx context.Context, id uuid.UUID, person, note string) (StatementImport, error) {
 	_, err := s.change(ctx, `UPDATE statement_imports i
 		SET status = 'void', settled = false, heartbeat_at = now(), voided_at = $2, voided_by = $3, void_note = nullif($4, '')
 		WHERE id = $1 AND status = 'live' AND NOT EXISTS (
-			SELECT FROM signoffs o WHERE o.signed_at >= i.live_at AND (o.from_day <= i.last_day AND o.to_day >= i.first_day
+			SELECT FROM signoffs o
+			WHERE (i.number = ANY(o.imports) OR o.signed_at >= i.live_at OR ` + arrivedOnSignedDaySQL + `) AND (o.from_day <= i.last_day AND o.to_day >= i.first_day
 				OR EXISTS (SELECT FROM statement_sums WHERE import_number = i.number AND at >= o.starts_at AND at < o.ends_at)))`,
 		id, s.clock.Now(), person, note)
 	if err != nil {
