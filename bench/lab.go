@@ -144,12 +144,17 @@ func (l *lab) mtnConfig(firstCheck string) string {
 }
 
 // payonce starts the real binary with authentication, metrics and its default logging.
-func (l *lab) payonce(databaseURL, settings string, env ...string) *process {
+func (l *lab) payonce(databaseURL, settings string) *process {
 	p := &process{address: l.freeAddress(), metrics: l.freeAddress(), databaseURL: databaseURL}
 	p.config = filepath.Join(l.dir, "payonce"+strconv.FormatInt(sequence.Add(1), 10)+".yaml")
 	check(os.WriteFile(p.config, fmt.Appendf(nil, "listen: %s\nmetrics_listen: %s\ndatabase_url: '%s'\n%s", p.address, p.metrics, databaseURL, settings), 0o600))
 	p.token = l.command(p, "keys", "create", "--account", "shop")
-	return l.start(p, env, filepath.Join(l.dir, "payonce"), "serve", "--config", p.config)
+	return l.serveOn(p)
+}
+
+// serveOn starts payonce, or starts it again, on p's configuration.
+func (l *lab) serveOn(p *process) *process {
+	return l.start(p, nil, filepath.Join(l.dir, "payonce"), "serve", "--config", p.config)
 }
 
 // command runs one of payonce's commands on p's configuration.

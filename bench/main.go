@@ -45,6 +45,7 @@ var scenarios = []scenario{
 	{"deliveries", "merchant webhooks, and what they cost", (*lab).deliveries, false},
 	{"overload", "five times the load that can be carried", (*lab).overload, false},
 	{"stored", "a database that already holds -stored payments, beside an empty one", (*lab).fullDatabase, false},
+	{"finance", "statements, reports, and every call, page and command, on -stored payments", (*lab).finance, false},
 	{"cpu", "where the processor's time goes; needs Linux", (*lab).cpu, false},
 	{"medusa", "creates beside Medusa's payment module; needs npm", (*lab).medusa, false},
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/payonce/payonce/clock"
 	"github.com/payonce/payonce/store"
@@ -32,8 +31,7 @@ func (l *lab) fullDatabase() {
 	l.gateway.remembers.Store(false)
 	full.stop()
 	l.seed(full.databaseURL, model)
-	full = l.payonce(full.databaseURL, l.mtnConfig("1h"))
-	l.awaitRollup(full)
+	l.awaitRollup(l.serveOn(full))
 	both := []*process{full, l.payonce(l.newDatabase(), l.mtnConfig("1h"))}
 
 	table("Work", fmt.Sprint("A second, with ", l.stored, " stored"), "p99", "A second, from empty", "p99", "Ratio")
@@ -61,4 +59,7 @@ func (l *lab) tick(p *process) operation {
 	}
 }
 
-func (l *lab) awaitRollup(*process) time.Duration { return 0 }
+// awaitRollup waits until the reports' sums have caught up with the seeded history, as they do in a database that grew by itself.
+func (l *lab) awaitRollup(p *process) {
+	l.await(l.connect(p.databaseURL), `SELECT coalesce(sum(count), 0) >= $1 FROM rollups WHERE movement = 'succeeded'`, l.stored)
+}
