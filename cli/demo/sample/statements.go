@@ -22,6 +22,7 @@ type entry struct {
 	kind                models.LineKind
 	id, reference, note string
 	amount, fee         decimal.Decimal
+	uneventful          bool // a collection to which nothing else happened
 }
 
 // statements imports Airtel's, which agrees, and returns MTN's, which does not.
@@ -42,7 +43,7 @@ func (h *history) ledger(driver string) (entries []entry) {
 			}
 			paid := entry{
 				at: charge.CreatedAt.Add(time.Minute), kind: models.LineCollection, id: charge.Receipt, reference: s.id.String(),
-				note: s.request.OrderID, amount: charge.Amount, fee: charge.Amount.Mul(decimal.New(2, -2)),
+				note: s.request.OrderID, amount: charge.Amount, fee: charge.Amount.Mul(decimal.New(2, -2)), uneventful: len(s.later) == 0,
 			}
 			entries = append(entries, paid)
 			for _, r := range charge.Refunds {
@@ -61,7 +62,7 @@ func (h *history) ledger(driver string) (entries []entry) {
 func withDifferences(entries []entry) []entry {
 	var collections []int
 	for i, e := range entries {
-		if e.kind == models.LineCollection {
+		if e.uneventful {
 			collections = append(collections, i)
 		}
 	}
