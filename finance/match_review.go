@@ -35,7 +35,7 @@ func (s *Service) ReviewStatements(ctx context.Context) error {
 		s.settleNow(ctx, imported)
 	}
 	for _, g := range s.Gateways {
-		err = errors.Join(err, s.review(ctx, g))
+		err = errors.Join(err, s.review(ctx, g, false))
 	}
 	return err
 }
@@ -59,7 +59,7 @@ func (s *Service) settle(ctx context.Context, imported store.StatementImport) er
 		return err
 	}
 	if g := s.Gateways.Named(imported.Gateway); g != nil {
-		if err := s.review(ctx, g); err != nil {
+		if err := s.review(ctx, g, true); err != nil {
 			return err
 		}
 	}
@@ -69,10 +69,10 @@ func (s *Service) settle(ctx context.Context, imported store.StatementImport) er
 	return s.Store.MarkSettled(ctx, imported)
 }
 
-func (s *Service) review(ctx context.Context, g *gateways.Gateway) error {
+func (s *Service) review(ctx context.Context, g *gateways.Gateway, settling bool) error {
 	dueBy, stop, linked := s.Clock.Now(), time.Now().Add(reviewBudget), false
 	for time.Now().Before(stop) {
-		due, err := s.Store.ClaimDueLines(ctx, g.Name, dueBy, reviewLease)
+		due, err := s.Store.ClaimDueLines(ctx, g.Name, settling, dueBy, reviewLease)
 		if err != nil {
 			return err
 		} else if len(due) == 0 {

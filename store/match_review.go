@@ -45,7 +45,8 @@ const (
 
 // ClaimDueLines leases some of a gateway's lines that are due to be compared.
 // One that names no payment borrows it from the same line in a richer file.
-func (s *Store) ClaimDueLines(ctx context.Context, gateway string, dueBy time.Time, lease time.Duration) ([]DueLine, error) {
+// While an import is settling, only its settler claims, so that it can report the outcome.
+func (s *Store) ClaimDueLines(ctx context.Context, gateway string, settling bool, dueBy time.Time, lease time.Duration) ([]DueLine, error) {
 	return reportQuery(ctx, s, func(row pgx.CollectableRow) (d DueLine, err error) {
 		var borrowed uuid.NullUUID
 		d.Line, err = scanLine(row, &borrowed, &d.Paid, &d.Rival, &d.Returned, &d.Corrected, &d.ImportedAt)
@@ -56,7 +57,8 @@ func (s *Store) ClaimDueLines(ctx context.Context, gateway string, dueBy time.Ti
 	}, `WITH due AS MATERIALIZED (
 			SELECT d.ctid FROM statement_imports i, LATERAL (
 				SELECT ctid FROM statement_lines WHERE import_number = i.number AND review_at <= $2 ORDER BY review_at LIMIT $4 FOR UPDATE SKIP LOCKED) d
-			WHERE i.gateway = $1 AND i.status = 'live' AND i.matchable LIMIT $4
+			WHERE i.gateway = $1 AND i.status = 'live' AND i.matchable
+				AND ($5 OR NOT EXISTS (SELECT FROM statement_imports WHERE gateway = $1 AND NOT settled)) LIMIT $4
 		), l AS (
 			UPDATE statement_lines SET review_at = $3 WHERE ctid = ANY (ARRAY(SELECT ctid FROM due)) RETURNING *
 		) SELECT`+storedLineSQL+`,
@@ -67,7 +69,7 @@ func (s *Store) ClaimDueLines(ctx context.Context, gateway string, dueBy time.Ti
 				AND o.kind IN ('refund', 'dispute') AND o.gross > 0 AND`+liveImportsSQL+`OFFSET 0),
 			EXISTS (SELECT FROM `+twinsSQL+` t WHERE t.import_number > l.import_number AND t.result = 'matched' AND`+liveImportsSQL+`),
 			(SELECT live_at FROM statement_imports WHERE number = l.import_number)
-		FROM l`, gateway, dueBy, s.clock.Now().Add(lease), stepRows)
+		FROM l`, gateway, dueBy, s.clock.Now().Add(lease), stepRows, settling)
 }
 
 // Review is the outcome of comparing one line again.
@@ -93,22 +95,21 @@ const (
 
 	// The lock makes a void wait, so that it finds what is opened here.
 	raiseSQL = reviewsSQL + `, live AS (
-			SELECT number FROM statement_imports WHERE number IN (SELECT import_number FROM v) AND status = 'live' FOR SHARE
-		), opened AS (
-			INSERT INTO discrepancies AS d (kind, subject, gateway, payment_id, refund_id, amount, currency, ours, theirs, opened_at)
-			SELECT DISTINCT ON (payment_id, kind, subject) kind, subject, $2, payment_id, refund_id, amount, currency, ours, theirs, $3
-			FROM v WHERE kind IS NOT NULL AND import_number IN (SELECT * FROM live) AND NOT EXISTS (` + raisedSQL + ` OFFSET 0)
-			ON CONFLICT (payment_id, gateway, kind, subject) WHERE status = 'open' DO UPDATE SET subject = d.subject
-			RETURNING id, payment_id, kind, subject
-		), linked AS MATERIALIZED (
-			SELECT v.*, old.id AS old_id, old.status AS old_status, (SELECT ctid FROM statement_lines
-				WHERE import_number = v.import_number AND position = v.position) AS place
-			FROM v LEFT JOIN LATERAL (` + raisedSQL + `) old ON true
+			SELECT number FROM statement_imports WHERE number = ANY (ARRAY(SELECT DISTINCT import_number FROM v)) AND status = 'live' FOR SHARE
+		) INSERT INTO discrepancies (kind, subject, gateway, payment_id, refund_id, amount, currency, ours, theirs, opened_at)
+		SELECT * FROM (
+			SELECT kind, subject, $2::text, payment_id, refund_id, amount, currency, ours, theirs, $3::timestamptz FROM v
+			WHERE kind IS NOT NULL AND import_number = ANY (ARRAY(SELECT * FROM live)) AND (SELECT id FROM (` + raisedSQL + `) d) IS NULL
+			ORDER BY payment_id, kind, subject) raised
+		ON CONFLICT DO NOTHING`
+
+	linkSQL = reviewsSQL + `, linked AS MATERIALIZED (
+			SELECT v.*, d.id, d.status, (SELECT ctid FROM statement_lines WHERE import_number = v.import_number AND position = v.position) AS place
+			FROM v LEFT JOIN LATERAL (` + raisedSQL + `) d ON true
 		) UPDATE statement_lines l SET result = v.result, payment_number = v.payment_number, refund_id = v.refund_id,
-			other_receipt = v.other_receipt, asked_at = v.asked_at, discrepancy_id = coalesce(v.old_id, o.id),
-			review_at = CASE WHEN v.old_status = 'resolved' THEN NULL ELSE v.review_at END
-		FROM linked v LEFT JOIN opened o ON (coalesce(o.payment_id::text, ''), o.kind, o.subject) = (coalesce(v.payment_id::text, ''), v.kind, v.subject)
-		WHERE l.ctid = v.place`
+			other_receipt = v.other_receipt, asked_at = v.asked_at, discrepancy_id = v.id,
+			review_at = CASE WHEN v.status = 'resolved' THEN NULL ELSE v.review_at END
+		FROM linked v WHERE l.ctid = v.place`
 )
 
 // SaveReviews records the lines' results, opens their findings, and closes what they no longer give.
@@ -152,6 +153,7 @@ func (s *Store) SaveReviews(ctx context.Context, gateway string, reviews []Revie
 	now := s.clock.Now()
 	batch := hotBatch(lockWaitAlone)
 	batch.Queue(raiseSQL, string(encoded), gateway, now)
+	batch.Queue(linkSQL, string(encoded), gateway)
 	batch.Queue(closeUnheldSQL, rawIDs(earlier), now, noteAgreed)
 	return s.send(ctx, batch)
 }

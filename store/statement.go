@@ -163,7 +163,7 @@ func (s *Store) VoidImport(ctx context.Context, id uuid.UUID, person, note strin
 		SET status = 'void', settled = false, heartbeat_at = now(), voided_at = $2, voided_by = $3, void_note = nullif($4, '')
 		WHERE id = $1 AND status = 'live' AND NOT EXISTS (
 			SELECT FROM signoffs o
-			WHERE (i.number = ANY(o.imports) OR o.signed_at >= i.live_at OR ` + arrivedOnSignedDaySQL + `) AND (o.from_day <= i.last_day AND o.to_day >= i.first_day
+			WHERE (i.number = ANY(o.imports) OR o.signed_at >= i.live_at OR `+arrivedOnSignedDaySQL+`) AND (o.from_day <= i.last_day AND o.to_day >= i.first_day
 				OR EXISTS (SELECT FROM statement_sums WHERE import_number = i.number AND at >= o.starts_at AND at < o.ends_at)))`,
 		id, s.clock.Now(), person, note)
 	if err != nil {

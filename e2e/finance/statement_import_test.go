@@ -1,6 +1,7 @@
 package finance_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/payonce/payonce/apptest"
 	"github.com/payonce/payonce/finance"
+	"github.com/payonce/payonce/finance/statement"
 	"github.com/payonce/payonce/models"
 )
 
@@ -194,4 +196,28 @@ func TestImportFromTheShell(t *testing.T) {
 	_, _, code = b.Command("statements", "void", strings.Fields(strings.Split(out, "\n")[1])[0], "--by", "Ada")
 	require.Zero(t, code)
 	require.Empty(t, b.openKinds())
+}
+
+func TestMatchingThatWasCutShortIsFinished(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t, "UTC", noon)
+	missing := b.paid("missing", "50.00")
+	b.at("2026-03-11T00:10:00Z")
+	ctx, cut := context.WithCancel(t.Context())
+	defer cut()
+	_, err := b.App.Finance.ImportStatement(ctx, strings.NewReader(plainHeader+plainRow("collection", "A", "", "5")), finance.ImportRequest{
+		Gateway: "stripe", Options: statement.Options{Currency: "USD"},
+		Progress: func(stage string, _ int) {
+			if stage == finance.StageMatching {
+				cut()
+			}
+		},
+	})
+	require.ErrorIs(t, err, context.Canceled)
+	require.Empty(t, b.openKinds())
+
+	_, err = b.DB().Exec(t.Context(), `UPDATE statement_imports SET heartbeat_at = now() - interval '1 minute'`)
+	require.NoError(t, err)
+	b.openDiscrepancy(missing, models.OursOnly)
+	require.Equal(t, kindCounts{models.OursOnly: 1, models.GatewayOnly: 1}, b.openKinds())
 }
