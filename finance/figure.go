@@ -68,7 +68,9 @@ var Movements = []Movement{
 }
 
 // endsOpen reports whether the movement takes a payment out of what is open.
-func (m Movement) endsOpen() bool { return m == Succeeded || m == Failed || m == Canceled || m == Expired }
+func (m Movement) endsOpen() bool {
+	return m == Succeeded || m == Failed || m == Canceled || m == Expired
+}
 
 // Flows are what happened at one gateway in one currency.
 type Flows struct {

@@ -60,7 +60,7 @@ func (s *Service) Transactions(ctx context.Context, f TransactionFilter) ([]Tran
 			GatewayID: models.OrNil(l.GatewayID), Receipt: models.OrNil(l.Receipt), Source: models.Source(l.Source),
 			Description: models.OrNil(l.Description), Place: l.MovementPlace,
 		}
-		if transactions[i].Movement.endsOpen() {
+		if m := transactions[i].Movement; m.endsOpen() || m == LateSucceeded {
 			transactions[i].Source = resolver(l.Source)
 		}
 	}

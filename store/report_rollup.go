@@ -31,7 +31,7 @@ const rollupReadSQL = `WITH changes AS (
 	) ` + sumsSQL
 
 // Replicas can read the same step together. Only the one that moves the mark adds it.
-const rollupWriteSQL = `WITH moved AS (
+const rollupAddSQL = `WITH moved AS (
 		INSERT INTO rollup_marks AS m VALUES ($7, $4, $5, $6)
 		ON CONFLICT (zone) DO UPDATE SET epoch = $4, xid = $5, seq = $6
 		WHERE (m.epoch, m.xid, m.seq) = ($1::bigint, $2::bigint, $3::bigint)
@@ -67,6 +67,6 @@ func (s *Store) RollUp(ctx context.Context, zone string, dayStart func(time.Time
 	if err != nil {
 		return false, err
 	}
-	_, err = reportQuery(ctx, s, pgx.RowTo[int], rollupWriteSQL, append(stretch, zone, string(encoded))...)
+	_, err = reportQuery(ctx, s, pgx.RowTo[int], rollupAddSQL, append(stretch, zone, string(encoded))...)
 	return more, err
 }

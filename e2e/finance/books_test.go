@@ -26,10 +26,14 @@ type books struct {
 	zone *time.Location // of the next replica
 }
 
-// newBooks starts a deployment in a time zone, at an RFC 3339 time.
+// newBooks starts a deployment in a time zone, at an RFC 3339 time. It lists no day of spring 2026.
 func newBooks(t *testing.T, zone, now string) *books {
 	b := &books{t: t, zone: mustZone(t, zone)}
 	b.World = apptest.New(t, apptest.Options{Configure: func(c *config.Config) { c.Timezone = b.zone }})
+	// The daily listing would bring statements of its own, at times that no test chooses.
+	_, err := b.DB().Exec(t.Context(), `INSERT INTO statement_listings (gateway, day)
+		SELECT name, '2026-02-01'::date + n FROM gateways, generate_series(0, 120) n ON CONFLICT DO NOTHING`)
+	require.NoError(t, err)
 	b.at(now)
 	return b
 }
@@ -63,9 +67,10 @@ func (b *books) refunded(id, key, amount string) {
 }
 
 // state imports rows of the plain layout as Stripe's statement for a period.
-func (b *books) state(period, rows string) {
+func (b *books) state(period, rows string) (importID string) {
 	r := b.Finance().Post("/v1/statements?gateway=stripe&currency=USD&"+period, "date,type,id,reference,amount,fee\n"+rows, "Content-Type", "text/csv")
 	require.Equal(b.t, http.StatusCreated, r.Status, "%s", r.Body)
+	return apptest.Decode[struct{ ID string }](r).ID
 }
 
 func (b *books) row(period string) finance.Row {

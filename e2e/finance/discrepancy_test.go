@@ -42,8 +42,12 @@ func TestResolvingEachWay(t *testing.T) {
 		field string
 		body  apptest.Body
 	}{
-		{"note", apptest.Body{}}, {"note", note.With("note", " \n")}, {"note", note.With("note", "a\x00")},
-		{"settle_as", note.With("settle_as", "expired")}, {"receipt", note.With("settle_as", "succeeded")}, {"receipt", note.With("receipt", "R1")},
+		{"note", apptest.Body{}},
+		{"note", note.With("note", " \n")},
+		{"note", note.With("note", "a\x00")},
+		{"settle_as", note.With("settle_as", "expired")},
+		{"receipt", note.With("settle_as", "succeeded")},
+		{"receipt", note.With("receipt", "R1")},
 	} {
 		require.Equal(t, bad.field, b.resolve(stuck[0], bad.body).Problem(http.StatusUnprocessableEntity, models.CodeInvalid).Errors[0].Field)
 	}

@@ -31,8 +31,12 @@ func TestUsersTextStaysTextAndAmountsAreNumbers(t *testing.T) {
 	b := newBooks(t, "Africa/Lusaka", "2026-03-10T22:30:00Z")
 	texts := [][2]string{ // as typed, and in a CSV
 		{`=HYPERLINK("https://example.com","x")`, `'=HYPERLINK("https://example.com","x")`},
-		{"+260", "'+260"}, {"-1+2", "'-1+2"}, {"@SUM(A1)", "'@SUM(A1)"}, {" =1+1", "' =1+1"},
-		{"000123", "000123"}, {"<é> & \"a\",\nb _x0041_", "<é> & \"a\",\nb _x0041_"},
+		{"+260", "'+260"},
+		{"-1+2", "'-1+2"},
+		{"@SUM(A1)", "'@SUM(A1)"},
+		{" =1+1", "' =1+1"},
+		{"000123", "000123"},
+		{"<é> & \"a\",\nb _x0041_", "<é> & \"a\",\nb _x0041_"},
 	}
 	for i, text := range texts {
 		b.Create(fmt.Sprint(i), apptest.Card("pm_card_visa").With("amount", "1234.50").With("order_id", text[0]).With("description", text[0])).Payment()

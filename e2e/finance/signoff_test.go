@@ -34,7 +34,11 @@ func TestSignoffFreezesAndLateLinesGoToTheNextPeriod(t *testing.T) {
 	for _, path := range []string{"reconciliation?" + march, "reconciliation?from=2026-03-09&to=2026-04-01", "journal?" + march} {
 		frozen["/v1/reports/"+path] = string(b.Finance().Get("/v1/reports/" + path).Body)
 	}
-	b.state(march, early+late)
+	void := func(id string) *apptest.Response {
+		return b.Finance().Post("/v1/statements/"+id+"/void", apptest.Body{"note": "Wrong file."})
+	}
+	require.Equal(t, http.StatusOK, void(b.state(march, late)).Status, "nothing of it is frozen yet")
+	whole := b.state(march, early+late)
 	for path, body := range frozen {
 		require.JSONEq(t, body, string(b.Finance().Get(path).Body), path)
 	}
@@ -44,7 +48,10 @@ func TestSignoffFreezesAndLateLinesGoToTheNextPeriod(t *testing.T) {
 	require.Equal(t, signed.Rows, reportOf(b.inZone("Africa/Nairobi"), march).Rows)
 
 	b.Finance().Post("/v1/signoffs", apptest.Body{"from": "2026-03-31", "to": "2026-04-01"}).Problem(http.StatusConflict, models.CodeConflict)
-	apptest.Decode[finance.Signoff](b.Finance().Post("/v1/signoffs", apptest.Body{"from": "2026-04-01", "to": "2026-04-01"}))
+	b.at("2026-04-03T10:00:00Z")
+	apptest.Decode[finance.Signoff](b.Finance().Post("/v1/signoffs", apptest.Body{"from": "2026-04-01", "to": "2026-04-02"}))
+	void(whole).Problem(http.StatusConflict, models.CodeConflict)
+	require.Equal(t, "1 / 1.50", shown(b.row(april).Statement.Fees))
 	list := everyPage[finance.Signoff](b.Finance(), "/v1/signoffs?limit=1")
 	require.Len(t, list, 2)
 	require.Equal(t, signed.Signoff, list[1])
