@@ -20,7 +20,7 @@ type Search struct {
 }
 
 // Each branch is a look-up in one index. Only a phone can have very many
-// payments, and its index is in time order.
+// payments, so its branch asks for no order that the index lacks.
 const searchSQL = `p.id = ANY(ARRAY(SELECT id FROM (
 		SELECT id, created_at FROM payments WHERE id = ANY(ARRAY(
 			SELECT id FROM payments WHERE id BETWEEN @low::uuid AND @high::uuid
@@ -34,7 +34,7 @@ const searchSQL = `p.id = ANY(ARRAY(SELECT id FROM (
 		SELECT l.* FROM unnest(@phones::text[]) n, LATERAL (
 			SELECT id, created_at FROM payments
 			WHERE phone = n COLLATE "C" AND created_at <= @before_at AND (created_at < @before_at OR id < @before_id)
-			ORDER BY created_at DESC, id DESC LIMIT @limit) l
+			ORDER BY created_at DESC FETCH FIRST (@limit) ROWS WITH TIES) l
 		OFFSET 0) c
 	WHERE (created_at, id) < (@before_at::timestamptz, @before_id::uuid) ORDER BY created_at DESC, id DESC LIMIT @limit))
 	ORDER BY p.created_at DESC, p.id DESC`
