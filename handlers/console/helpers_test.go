@@ -62,7 +62,7 @@ func (b *browser) do(method, path string, body io.Reader, headers ...string) pag
 	b.t.Helper()
 	request, err := http.NewRequestWithContext(b.t.Context(), method, b.url+path, body)
 	require.NoError(b.t, err)
-	for i := 0; i < len(headers); i += 2 {
+	for i := 0; i+1 < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := b.client.Do(request)
@@ -80,7 +80,7 @@ const formType = "application/x-www-form-urlencoded"
 // post sends fields, given as names and values in turn, with the session's token unless they hold another.
 func (b *browser) post(path string, fields ...string) page {
 	form := url.Values{"csrf": {b.token}}
-	for i := 0; i < len(fields); i += 2 {
+	for i := 0; i+1 < len(fields); i += 2 {
 		form.Set(fields[i], fields[i+1])
 	}
 	return b.do(http.MethodPost, path, strings.NewReader(form.Encode()), "Content-Type", formType)
@@ -90,7 +90,7 @@ func (b *browser) upload(name, content string, fields ...string) page {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	fields = append([]string{"csrf", b.token}, fields...)
-	for i := 0; i < len(fields); i += 2 {
+	for i := 0; i+1 < len(fields); i += 2 {
 		require.NoError(b.t, form.WriteField(fields[i], fields[i+1]))
 	}
 	file, err := form.CreateFormFile("file", name)
