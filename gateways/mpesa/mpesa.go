@@ -45,6 +45,7 @@ type driver struct {
 	env             gateways.Env
 	session         *gateways.Session
 	pullPausedUntil atomic.Int64 // Unix seconds
+	listings        listings
 }
 
 // New makes the driver.

@@ -3,10 +3,14 @@ package mpesa
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"github.com/payonce/payonce/gateways"
 	"github.com/payonce/payonce/models"
@@ -31,20 +35,62 @@ func (d *driver) pull(ctx context.Context, p *models.Payment) (pullRow, bool) {
 	if d.Till != "" || now.Sub(p.CreatedAt) > pullHistory || now.Unix() < d.pullPausedUntil.Load() {
 		return pullRow{}, false
 	}
-	// The dates' zone is not documented, so the window is right for both UTC and Nairobi.
-	start := p.CreatedAt.Add(-pullMargin).UTC()
-	end := time.Unix(min(p.Deadline.Add(pullMargin).Unix(), now.Unix()+1), 0).In(nairobi)
-	reference := models.ShortReference(p.ID)
+	// Whole hours, so that payments made around the same time share one listing.
+	span := period{
+		from: p.CreatedAt.Add(-pullMargin).Truncate(time.Hour).Unix(),
+		to:   p.Deadline.Add(pullMargin + time.Hour).Truncate(time.Hour).Unix(),
+	}
+	row, found := d.listing(ctx, span)[models.ShortReference(p.ID)]
+	return row, found
+}
 
+// period is in Unix seconds.
+type period struct{ from, to int64 }
+
+type listing struct {
+	rows  map[string]pullRow // by reference, in upper case
+	stale time.Time
+}
+
+// listings keeps a busy Paybill from being read in full once for every payment
+// that lacks an answer, a load that would cost still more payments their answers.
+type listings struct {
+	reading singleflight.Group
+	recent  sync.Map // period to listing
+}
+
+// listing reuses a long one for a second for each page after its first.
+func (d *driver) listing(ctx context.Context, span period) map[string]pullRow {
+	shared, _, _ := d.listings.reading.Do(fmt.Sprint(span), func() (any, error) {
+		d.listings.recent.Range(func(key, kept any) bool {
+			if !d.env.Now().Before(kept.(listing).stale) {
+				d.listings.recent.Delete(key)
+			}
+			return true
+		})
+		if kept, found := d.listings.recent.Load(span); found {
+			return kept, nil
+		}
+		fresh := d.readListing(ctx, span)
+		d.listings.recent.Store(span, fresh)
+		return fresh, nil
+	})
+	return shared.(listing).rows
+}
+
+func (d *driver) readListing(ctx context.Context, span period) listing {
+	// The dates' zone is not documented, so the window is right for both UTC and Nairobi.
+	start, end := time.Unix(span.from, 0).UTC(), time.Unix(min(span.to, d.env.Now().Unix()+1), 0).In(nairobi)
+	found := map[string]pullRow{}
 	var previous []pullRow
-	for offset := 0; ; offset += len(previous) {
+	for offset, pages := 0, 0; ; offset, pages = offset+len(previous), pages+1 {
 		rows := d.pullPage(ctx, start, end, offset)
 		if len(rows) == 0 || slices.Equal(rows, previous) {
-			return pullRow{}, false
+			return listing{found, d.env.Now().Add(time.Duration(pages-1) * time.Second)}
 		}
 		for _, row := range rows {
-			if row.Receipt != "" && strings.EqualFold(string(row.Reference), reference) {
-				return row, true
+			if reference := strings.ToUpper(string(row.Reference)); row.Receipt != "" && found[reference].Receipt == "" {
+				found[reference] = row
 			}
 		}
 		previous = rows
