@@ -156,6 +156,7 @@ func TestRefundsDisputesAndSecondReceipts(t *testing.T) {
 func TestYesterdayIsListedOnceAndAgreesWithItsFile(t *testing.T) {
 	t.Parallel()
 	b := newBooks(t, "Africa/Lusaka", noon)
+	require.Positive(t, b.Count(`WITH freed AS (DELETE FROM statement_listings RETURNING day) SELECT count(*) FROM freed`))
 	other := b.AddReplica()
 	card := b.paid("card", "50.00")
 	b.refunded(card, "refund", "10.00")
