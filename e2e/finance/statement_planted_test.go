@@ -43,7 +43,7 @@ func TestHundredPlantedDifferencesAreFoundAndNothingElse(t *testing.T) {
 	}
 	var want []string
 	plant := func(kind models.DiscrepancyKind, where string) { want = append(want, string(kind)+" "+where) }
-	for i, n := range rand.New(rand.NewPCG(1, 1)).Perm(10_000) { //nolint:gosec // seeded, to be repeatable
+	for i, n := range rand.New(rand.NewPCG(1, 1)).Perm(10_000) {
 		name := fmt.Sprint(n + 1)
 		id, gross := fmt.Sprintf("pay_%x", md5.Sum([]byte(name))), "50.00" //nolint:gosec // not for security
 		switch i / 20 {
