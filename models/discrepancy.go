@@ -3,9 +3,13 @@ package models
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 )
+
+// reminderDelay is how long a person's note keeps an open payment out of their queue.
+const reminderDelay = 7 * 24 * time.Hour
 
 // DiscrepancyKind is a way in which money needs a person's attention.
 type DiscrepancyKind string
@@ -80,6 +84,12 @@ func (c *Change) flag(f Finding) bool {
 	return true
 }
 
+// stuck reports whether something still open at its limit needs a stuck_pending
+// now. An amount_mismatch already has the same money in front of finance.
+func (c *Change) stuck(subject string, limit time.Time) bool {
+	return !c.now.Before(later(limit, c.RemindAt)) && (!c.RemindAt.IsZero() || !c.flagged(AmountMismatch, subject))
+}
+
 // flagPayment is flag for a finding about the payment's whole amount.
 func (c *Change) flagPayment(kind DiscrepancyKind, subject string, theirs Side) bool {
 	return c.flag(Finding{
@@ -145,6 +155,13 @@ func (c *Change) Decide(d Decision) error {
 		return Invalid("settle_as", "must be succeeded or failed")
 	}
 	c.Closed = append(c.Closed, d.Closing)
+	if d.Settle == "" && status.Open() && (d.Kind == StuckPending || d.Kind == AmountMismatch) {
+		// A note does not end a payment, so it must come back if nothing else does.
+		c.RemindAt = c.now.Add(reminderDelay)
+		if d.Kind == StuckPending {
+			c.unflag(StuckPending, d.Subject, "")
+		}
+	}
 	if refund != nil {
 		c.ObserveRefund(o)
 		refund.NeedsReview = refund.NeedsReview && refund.Status == StatusPending

@@ -86,6 +86,7 @@ type Tracking struct {
 	PromptedAt   time.Time   `json:"prompted_at,omitzero"`
 	WatchUntil   time.Time   `json:"watch_until,omitzero"` // checks go on until then, though it has ended
 	Flags        []string    `json:"flags,omitempty"`      // discrepancies raised, so that each is raised once
+	RemindAt     time.Time   `json:"remind_at,omitzero"`   // when what a person left unsettled goes back to finance
 	ReplyVersion int         `json:"reply_version,omitempty"`
 }
 

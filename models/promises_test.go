@@ -52,7 +52,8 @@ func TestNoOrderOfObservationsBreaksAPromise(t *testing.T) {
 					require.Equal(t, was, s.Status, "only money undoes an end")
 				}
 				if s.Status.Open() && s.now.Sub(s.ExpiresAt) >= 15*time.Minute {
-					require.True(t, s.open[Closing{Kind: StuckPending}] && s.NeedsReview, "overdue money is in front of finance")
+					flagged := s.open[Closing{Kind: StuckPending}] || s.open[Closing{Kind: AmountMismatch}]
+					require.True(t, flagged && s.NeedsReview, "overdue money is in front of finance")
 				}
 				version := s.Version
 				require.Equal(t, version, s.sees(o).Version, "a repeat changes nothing")

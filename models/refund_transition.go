@@ -144,7 +144,7 @@ func (c *Change) flagRefundIfOverdue(r *Refund, o Observation) {
 	if r.Acknowledged {
 		patience = refundResendWindow
 	}
-	if r.Status == StatusPending && c.now.Sub(r.CreatedAt) >= patience {
+	if r.Status == StatusPending && c.stuck(r.PublicID(), r.CreatedAt.Add(patience)) {
 		c.flagRefund(r, StuckPending, r.PublicID(), Side{Status: o.Evidence})
 	}
 }

@@ -182,7 +182,7 @@ func (c *Change) flagIfOverdue(o Observation) {
 	if c.Status == StatusRequiresAction {
 		limit = limit.Add(quietPeriod)
 	}
-	if c.Status.Open() && !c.now.Before(limit) && c.flagPayment(StuckPending, "", Side{Status: o.Evidence}) {
+	if c.Status.Open() && c.stuck("", limit) && c.flagPayment(StuckPending, "", Side{Status: o.Evidence}) {
 		c.NeedsReview = true
 	}
 }

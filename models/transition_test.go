@@ -51,6 +51,9 @@ func TestTransitions(t *testing.T) {
 		"another amount": {want: StatusPending, flags: []DiscrepancyKind{AmountMismatch}, review: true, events: func(s *story) {
 			s.sees(Observation{Outcome: OutcomeSucceeded, Money: zmw("0.50")})
 		}},
+		"another amount is not counted again at expiry": {want: StatusPending, flags: []DiscrepancyKind{AmountMismatch}, review: true, events: func(s *story) {
+			s.sees(Observation{Outcome: OutcomeSucceeded, Money: zmw("0.50")}).after(expiry).hears(OutcomeUnknown)
+		}},
 		"another currency": {want: StatusPending, flags: []DiscrepancyKind{AmountMismatch}, review: true, events: func(s *story) {
 			s.sees(Observation{Outcome: OutcomeSucceeded, Money: &Money{s.Amount, "GHS"}})
 		}},
@@ -152,6 +155,7 @@ func TestAPersonDecides(t *testing.T) {
 	s = stuck()
 	require.NoError(t, decide(s, "", ""))
 	assert.Empty(t, s.hears(OutcomePending).flags(), "the same evidence does not undo a resolution")
+	assert.Equal(t, []DiscrepancyKind{StuckPending}, s.after(7*24*time.Hour).hears(OutcomePending).flags(), "a note does not hide open money for ever")
 }
 
 func TestRefunds(t *testing.T) {
