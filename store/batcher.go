@@ -59,8 +59,8 @@ func (b *batcher[In, Out]) join(q *queue[In, Out], in In) (Out, error) {
 	c := &call[In, Out]{in: in, queued: time.Now()}
 	c.done.Add(1)
 	b.mu.Lock()
-	// Half-way to its patience, a queue is known to be growing: a quick no beats a slow one.
-	if b.closed || len(q.calls) >= maxWaiting || len(q.calls) > 0 && c.queued.Sub(q.calls[0].queued) > q.patience/2 {
+	// A queue that is both longer than a batch and old is growing, and a quick no beats a slow one.
+	if b.closed || len(q.calls) >= maxWaiting || len(q.calls) >= maxBatch && c.queued.Sub(q.calls[0].queued) > q.patience/2 {
 		b.mu.Unlock()
 		return c.out, ErrBacklog
 	}
@@ -106,9 +106,9 @@ func (b *batcher[In, Out]) take() []*call[In, Out] {
 	return calls
 }
 
-// take turns away the calls that have waited too long, and removes up to limit of the rest.
+// take removes up to limit calls. If more than that wait, it first turns away those that have waited too long.
 func (q *queue[In, Out]) take(limit int) []*call[In, Out] {
-	for len(q.calls) > 0 && time.Since(q.calls[0].queued) > q.patience {
+	for len(q.calls) > limit && time.Since(q.calls[0].queued) > q.patience {
 		answer(q.calls[:1], nil, ErrBacklog)
 		q.calls = q.calls[1:]
 	}

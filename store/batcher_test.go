@@ -29,6 +29,9 @@ func TestUnderOverloadBegunWorkGoesFirstAndNewWorkIsRefusedQuickly(t *testing.T)
 		join(b.offer, "running")
 		join(b.offer, "new")
 		time.Sleep(freshPatience/2 + time.Millisecond)
+		for range maxBatch - 1 {
+			join(b.offer, "new") // one slow statement is no overload while all who wait fit in the next
+		}
 
 		began := time.Now()
 		_, err := b.offer("one too many")
@@ -37,6 +40,7 @@ func TestUnderOverloadBegunWorkGoesFirstAndNewWorkIsRefusedQuickly(t *testing.T)
 
 		_, err = b.do("callback")
 		assert.NoError(t, err)
-		assert.Equal(t, [][]string{{"running"}, {"callback", "new"}}, batches)
+		synctest.Wait()
+		assert.Equal(t, []string{"callback", "new"}, batches[1][:2])
 	})
 }

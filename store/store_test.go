@@ -67,7 +67,8 @@ func (f fixture) success(p *models.Payment) *models.Change {
 func (f fixture) saveInOneBatch(changes ...*models.Change) []error {
 	errs := make([]error, len(changes))
 	var wg sync.WaitGroup
-	f.writes.busy, f.writes.fresh.patience = true, time.Hour
+	f.writes.running.Wait()
+	f.writes.busy = true
 	for i, c := range changes {
 		wg.Go(func() { errs[i] = f.Save(c) })
 		require.Eventually(f.t, func() bool {
