@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-
 	"math/rand/v2"
 	"slices"
 	"sync"

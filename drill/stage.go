@@ -34,6 +34,7 @@ const (
 type stage struct {
 	plan        plan
 	lifetime    context.Context
+	cancel      context.CancelFunc
 	dir, binary string
 	environment []string
 	database    *embedded.Server
@@ -52,19 +53,18 @@ type stage struct {
 // newStage returns a stage to close, also with an error.
 func newStage(ctx context.Context, p plan, dir, binary string) (*stage, error) {
 	s := &stage{plan: p, dir: dir, binary: binary, leaks: newLeakScanner()}
-	ctx, cancel := context.WithCancel(ctx)
-	s.lifetime = ctx
-	defer func() { s.cleanups = append(s.cleanups, cancel) }()
+	s.lifetime, s.cancel = context.WithCancel(ctx)
 	for _, step := range []func(context.Context) error{s.build, s.startDatabase, s.configure, s.openAccount, s.startReplicas} {
-		if err := step(ctx); err != nil {
+		if err := step(s.lifetime); err != nil {
 			return s, err
 		}
 	}
-	go s.merchant.follow(ctx)
+	go s.merchant.follow(s.lifetime)
 	return s, nil
 }
 
 func (s *stage) close() {
+	s.cancel()
 	for _, cleanup := range slices.Backward(s.cleanups) {
 		cleanup()
 	}
