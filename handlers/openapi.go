@@ -1,13 +1,11 @@
 package handlers
 
 import (
-	"encoding/json"
-	"net/http"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
-	"github.com/go-json-experiment/json/jsontext"
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 	"github.com/swaggest/swgui"
 	"github.com/swaggest/swgui/v5emb"
@@ -73,12 +71,7 @@ func newAPI(e *echo.Echo, version string) huma.API {
 
 // unmarshalStrictly refuses what encoding/json would guess at: text that is not
 // UTF-8, and a member given twice, whose first value would escape validation.
-func unmarshalStrictly(body []byte, into any) error {
-	if !jsontext.Value(body).IsValid() {
-		return byStatus[http.StatusBadRequest]
-	}
-	return json.Unmarshal(body, into)
-}
+func unmarshalStrictly(body []byte, into any) error { return jsonv2.Unmarshal(body, into) }
 
 func securityFor(roles auth.Role) []map[string][]string {
 	var anyOf []map[string][]string
