@@ -177,9 +177,12 @@ func (s *Service) compareDue(ctx context.Context, g *gateways.Gateway, due []sto
 	return reviews, nil
 }
 
-// sameIDs holds for Stripe's ids, which are known by their shape. Elsewhere a
-// statement may show another id than the API did, so a difference proves nothing by itself.
+// sameIDs holds for a refund listed through the API, and for Stripe's ids, which are known by their
+// shape. Elsewhere a file may show another id than the API did, so a difference proves nothing by itself.
 func sameIDs(g *gateways.Gateway, line *store.Line) bool {
+	if listed := line.Row == 0; listed && line.RefundID != "" {
+		return true
+	}
 	id := cmp.Or(line.RefundID, line.Receipt)
 	return g.DriverName == "stripe" && slices.ContainsFunc([]string{"ch_", "py_", "re_", "pyr_"}, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
+	"github.com/payonce/payonce/gateways"
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/store"
 )
@@ -55,5 +56,18 @@ func TestComparingALineWithItsPayment(t *testing.T) {
 			got = finding.Kind
 		}
 		require.Equal(t, tt.want, got, name)
+	}
+}
+
+func TestAListedRefundIsNotTakenForAnotherOfTheSameAmount(t *testing.T) {
+	ten := decimal.NewFromInt(10)
+	payment := &store.Counterpart{
+		Status: models.StatusSucceeded, Money: models.Money{Amount: decimal.NewFromInt(50), Currency: "ZAR"},
+		Refunds: []store.CounterpartRefund{{ID: uuid.UUID{1}, Amount: ten, Status: models.StatusSucceeded, GatewayID: "701"}},
+	}
+	for id, want := range map[string]store.LineResult{"701": store.LineMatched, "702": store.LineUnknown} {
+		line := &store.Line{StatementLine: models.StatementLine{Kind: models.LineRefund, Gross: ten.Neg(), Currency: "ZAR", RefundID: id}}
+		comparison{line: line, payment: payment, sameIDs: sameIDs(&gateways.Gateway{DriverName: "paystack"}, line)}.compare()
+		require.Equal(t, want, line.Result, id)
 	}
 }

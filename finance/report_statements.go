@@ -109,8 +109,13 @@ func (s *Service) addStatements(ctx context.Context, report *Report, b books) er
 	report.Coverage = record.coverage(rows, dates)
 	for _, d := range days {
 		_, covered := slices.BinarySearch(report.CoverageOf(d.Gateway, d.Currency).With, d.Date)
-		if covered && record.signoffOf(d.Date) == nil {
+		switch {
+		case record.signoffOf(d.Date) != nil:
+		case covered:
 			b.state(d.Date, d.Gateway, d.Currency, StatementFigures{Difference: Amount{d.NetCollected.Neg()}})
+		case d.Statement != nil:
+			// Lines from a part of a day have nothing of ours set against them, so they are no difference.
+			b.state(d.Date, d.Gateway, d.Currency, StatementFigures{Difference: Amount{d.Statement.Difference.Neg()}})
 		}
 	}
 	report.Rows, report.Days = b.finish()

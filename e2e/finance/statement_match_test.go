@@ -71,6 +71,11 @@ func TestLinePromptsAQueryAndNeverChangesAPaymentItself(t *testing.T) {
 
 	file := plainHeader + plainRow("collection", "", reallyPaid, "150") + plainRow("collection", "", unpaid, "150")
 	i := b.imported("gateway=mtn-zm", file)
+	// An import waits only a few seconds for the gateway, and then leaves its lines checking.
+	apptest.Eventually(t, "the gateway's answers", func() bool {
+		i = apptest.Decode[finance.Import](b.Finance().Get("/v1/statements/" + *i.ID))
+		return i.Matching.Checking == 0
+	})
 	require.Equal(t, finance.Matching{Matched: 1, Differs: 1}, *i.Matching)
 	require.Equal(t, models.SourceStatement, b.stored(reallyPaid).ResolvedBy)
 	require.Equal(t, []string{"late_success"}, b.OpenDiscrepancies(reallyPaid))
@@ -79,7 +84,8 @@ func TestLinePromptsAQueryAndNeverChangesAPaymentItself(t *testing.T) {
 	require.Equal(t, []string{"failed", "150.00", "succeeded", "150.00"}, []string{d.Ours.Status, d.Ours.Amount, d.Theirs.Status, d.Theirs.Amount})
 
 	require.NoError(t, b.Sandbox.Approve(unpaid))
-	require.NoError(t, b.App.Payments.Prompt(t.Context(), b.stored(unpaid), models.SourcePoll))
+	_, _, err := b.App.Payments.CheckNow(t.Context(), b.stored(unpaid).ID, models.SourcePoll)
+	require.NoError(t, err)
 	apptest.Eventually(t, "the mismatch to close itself", func() bool { return b.openKinds()[models.StatusMismatch] == 0 })
 }
 
@@ -185,4 +191,18 @@ func TestYesterdayIsListedOnceAndAgreesWithItsFile(t *testing.T) {
 	b.Advance(48 * time.Hour)
 	require.NoError(t, b.App.Finance.ListStatements(t.Context()))
 	apptest.Eventually(t, "the missed days", func() bool { return len(apptest.List[finance.Import](b.Finance().Get("/v1/statements"))) == 7 })
+}
+
+func TestADayWithoutAWholeStatementShowsNoDifference(t *testing.T) {
+	t.Parallel()
+	b := newBooks(t, "UTC", noon)
+	paid := b.paid("morning", "50.00")
+	b.at("2026-03-10T15:00:00Z")
+	b.imported("gateway=stripe&currency=USD", plainHeader+plainRow("collection", "A", paid, "50"))
+	const day = "from=2026-03-10&to=2026-03-10"
+	require.Equal(t, "0.00", b.row(day).Statement.Difference.String())
+
+	b.at("2026-03-11T00:10:00Z")
+	stated := b.row(day).Statement
+	require.Equal(t, []string{"1 / 50.00", "0.00"}, []string{shown(stated.Collections), stated.Difference.String()})
 }
