@@ -87,15 +87,27 @@ func (c *Change) flag(f Finding) bool {
 // stuck reports whether something still open at its limit needs a stuck_pending
 // now. An amount_mismatch already has the same money in front of finance.
 func (c *Change) stuck(subject string, limit time.Time) bool {
-	return !c.now.Before(later(limit, c.RemindAt)) && (!c.RemindAt.IsZero() || !c.flagged(AmountMismatch, subject))
+	mismatched := c.flagged(AmountMismatch, subject)
+	if mismatched && c.RemindAt.IsZero() {
+		return false
+	}
+	// A note puts off only what its writer could see, and not a refund that falls overdue after it.
+	if noted := c.RemindAt.Add(-reminderDelay); mismatched || !limit.After(noted) {
+		limit = later(limit, c.RemindAt)
+	}
+	return !c.now.Before(limit)
 }
 
 // flagPayment is flag for a finding about the payment's whole amount.
 func (c *Change) flagPayment(kind DiscrepancyKind, subject string, theirs Side) bool {
-	return c.flag(Finding{
-		Kind: kind, Subject: subject, Money: c.Money,
-		Ours: NewSide(string(c.Status), &c.Money, c.PublicID()), Theirs: theirs,
-	})
+	return c.flag(c.paymentFinding(kind, subject, theirs))
+}
+
+func (p *Payment) paymentFinding(kind DiscrepancyKind, subject string, theirs Side) Finding {
+	return Finding{
+		Kind: kind, Subject: subject, Money: p.Money,
+		Ours: NewSide(string(p.Status), &p.Money, p.PublicID()), Theirs: theirs,
+	}
 }
 
 // unflag closes a finding that evidence has overtaken.
@@ -118,7 +130,11 @@ func (c *Change) Dispute(d Dispute) {
 		c.unflag(Disputed, id, "The dispute was won.")
 		return
 	}
-	c.flagPayment(Disputed, id, NewSide(Storable(d.Status), &money, id))
+	f := c.paymentFinding(Disputed, id, NewSide(Storable(d.Status), &money, id))
+	if money.Currency == c.Currency && money.Amount.IsPositive() {
+		f.Money = money // a payer can dispute a part
+	}
+	c.flag(f)
 }
 
 // Decision is a named person's word on one of a payment's discrepancies.

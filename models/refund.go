@@ -32,7 +32,8 @@ type Refund struct {
 	Fingerprint uuid.UUID       `json:"fingerprint,omitzero"`
 	RefundState
 	Sending
-	Reply string `json:"reply,omitempty"` // the first answer to its key
+	WatchUntil time.Time `json:"watch_until,omitzero"` // checks go on until then, though a person has failed it
+	Reply      string    `json:"reply,omitempty"`      // the first answer to its key
 }
 
 // RefundState is what changes in a refund.
@@ -47,6 +48,11 @@ type RefundState struct {
 
 // PublicID is the id as the API shows it.
 func (r *Refund) PublicID() string { return RefundPrefix + Hex(r.ID) }
+
+// NeedsQuery reports whether the gateway has more to tell about the refund.
+func (r *Refund) NeedsQuery(now time.Time) bool {
+	return r.Status == StatusPending || now.Before(r.WatchUntil)
+}
 
 // MayResend reports whether sending again is unable to pay out twice.
 func (r *Refund) MayResend(deduplicated bool, now time.Time) bool {

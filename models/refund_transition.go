@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 	"strconv"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
@@ -132,9 +133,11 @@ func (c *Change) endRefund(r *Refund, status Status, o Observation) {
 		subject := r.PublicID() + " v" + strconv.Itoa(r.Version)
 		c.flagRefund(r, RefundReversed, subject, NewSide(string(status), &Money{r.Amount, c.Currency}, o.GatewayID))
 	}
-	r.Status, r.Failure = status, nil
+	r.Status, r.Failure, r.WatchUntil = status, nil, time.Time{}
 	if status == StatusFailed {
-		r.Failure = o.failure()
+		if r.Failure = o.failure(); o.Source == SourcePerson {
+			r.WatchUntil = c.now.Add(o.Watch)
+		}
 	}
 }
 

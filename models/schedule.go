@@ -51,7 +51,7 @@ func (c *Change) waitingSince() time.Time {
 		since = later(c.CreatedAt, c.PromptedAt)
 	}
 	for _, r := range c.Refunds {
-		if r.Status == StatusPending {
+		if r.NeedsQuery(c.now) {
 			since = later(since, r.CreatedAt)
 		}
 	}

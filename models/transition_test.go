@@ -181,3 +181,37 @@ func TestRefunds(t *testing.T) {
 	assert.Equal(t, "35", s.Refundable().String())
 	assert.Equal(t, []DiscrepancyKind{RefundReversed}, s.flags())
 }
+
+func TestANoteHidesOnlyWhatWasAlreadyOverdue(t *testing.T) {
+	s := newStory("k", "").after(time.Hour).hears(OutcomePending).edit(func(c *Change) {
+		require.NoError(t, c.Decide(Decision{Closing: Closing{Kind: StuckPending, By: "Finance", Note: "asked"}}))
+	})
+	id := s.hears(OutcomeSucceeded).refunds(t, "r", "35.00")
+	assert.Equal(t, []DiscrepancyKind{StuckPending}, s.after(time.Hour).refundSees(Observation{RefundID: id}).flags())
+}
+
+func TestARefundThatAPersonFailedIsStillAskedAbout(t *testing.T) {
+	s := newStory("k", "").hears(OutcomeSucceeded)
+	id := s.refunds(t, "r", "35.00")
+	s.after(time.Hour).refundSees(Observation{RefundID: id}).edit(func(c *Change) {
+		stuck := Closing{Kind: StuckPending, Subject: c.Refund(id).PublicID(), By: "Finance", Note: "asked"}
+		require.NoError(t, c.Decide(Decision{Closing: stuck, RefundID: id, Settle: StatusFailed}))
+	})
+	assert.NotZero(t, s.DueAt, "a person can be wrong, and the payer would be repaid twice")
+	assert.False(t, s.Refund(id).MayResend(true, s.now))
+
+	paidOut := *s
+	assert.Zero(t, s.after(7*24*time.Hour).refundSees(Observation{RefundID: id}).DueAt)
+	paidOut.refundSees(Observation{RefundID: id, Outcome: OutcomeSucceeded, Seen: StatusFailed})
+	assert.Equal(t, []DiscrepancyKind{RefundReversed}, paidOut.flags())
+	assert.Zero(t, paidOut.DueAt)
+}
+
+func TestADisputePutsItsOwnAmountAtStake(t *testing.T) {
+	s := newStory("k", "").hears(OutcomeSucceeded)
+	for want, disputed := range map[string]Money{"ZMW 20.00": *zmw("20"), "ZMW 50.00": {zmw("2").Amount, "USD"}} {
+		c := Edit(s.Payment, s.now)
+		c.Dispute(Dispute{ID: "dp_1", Money: disputed})
+		assert.Equal(t, want, c.Opened[0].String())
+	}
+}

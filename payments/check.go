@@ -82,7 +82,7 @@ func (s *Service) inquire(ctx context.Context, g *gateways.Gateway, p *models.Pa
 	}
 	asked := p.Refunds
 	if !thorough {
-		asked = slices.DeleteFunc(slices.Clone(asked), func(r models.Refund) bool { return r.Status != models.StatusPending })
+		asked = slices.DeleteFunc(slices.Clone(asked), func(r models.Refund) bool { return !r.NeedsQuery(now) })
 	}
 	if p.Status != models.StatusSucceeded || !thorough && len(asked) == 0 {
 		return q
@@ -156,13 +156,4 @@ func (s *Service) CheckNow(ctx context.Context, id uuid.UUID, source models.Sour
 		return nil, false, err
 	}
 	return s.confirm(ctx, g, p, source, models.Hint{})
-}
-
-// Prompt has the reconciler ask about a payment soon, whatever its status.
-func (s *Service) Prompt(ctx context.Context, p *models.Payment, source models.Source) error {
-	_, err := s.update(ctx, p, func(c *models.Change) error {
-		c.Prompt(source)
-		return nil
-	}, nil)
-	return err
 }
