@@ -67,7 +67,7 @@ func (e *evidence) auditStatus(v *verdict, p *client.Payment, charge *sandbox.Ch
 		right = theirs != sandbox.Pending || at(p, sandbox.Paystack) && p.Status != client.StatusFailed
 	default:
 		reason := whyOpen(p, theirs)
-		right = reason != ""
+		right = reason != "" && (reason != openNeverArrived || !e.patient)
 		e.excuse(v, p, right, reason, "stuck_pending")
 	}
 	if !right {
@@ -80,10 +80,10 @@ func whyOpen(p *client.Payment, theirs string) string {
 	switch {
 	case p.Status != client.StatusPending:
 		return ""
-	case theirs == "absent":
-		return openNeverArrived
 	case at(p, sandbox.MPesa) && p.GatewayID == "":
 		return openNoID
+	case theirs == "absent":
+		return openNeverArrived
 	case theirs == sandbox.Pending && p.Method.Type == "mobile_money":
 		return openUnanswered
 	}

@@ -71,16 +71,17 @@ func TestAuditCanFail(t *testing.T) {
 		"one key, two payments": {func(e *evidence) {
 			e.receipts["key"] = append(e.receipts["key"], receipt{ID: stuck, Version: 1})
 		}, doubleCharges},
-		"acknowledged payment is gone":   {func(e *evidence) { e.receipts["other"] = []receipt{{ID: another}} }, lostPayments},
-		"acknowledged version is gone":   {func(e *evidence) { e.receipts["key"][0].Version = 4 }, lostPayments},
-		"announced version is gone":      {func(e *evidence) { e.announced = events{{stuck, 2}: client.StatusFailed} }, lostPayments},
-		"charge without a payment":       {func(e *evidence) { e.charges = append(e.charges, chargeFor(another, sandbox.Succeeded)) }, lostPayments},
-		"success that the gateway lacks": {func(e *evidence) { e.charges[0].Status = sandbox.Failed }, wrongStatuses},
-		"success at another amount":      {func(e *evidence) { e.charges[0].Amount = money("101") }, wrongStatuses},
-		"paid, and left pending":         {func(e *evidence) { e.charges = append(e.charges, chargeFor(stuck, sandbox.Succeeded)) }, wrongStatuses},
-		"declined, and left pending":     {func(e *evidence) { e.charges = append(e.charges, chargeFor(stuck, sandbox.Failed)) }, wrongStatuses},
-		"false failure, since put right": {func(e *evidence) { e.fed[version{paid, 2}] = client.StatusFailed }, wrongStatuses},
-		"refund that did not go out":     {func(e *evidence) { e.charges[0].Refunds[0].Status = sandbox.Failed }, wrongStatuses},
+		"acknowledged payment is gone":          {func(e *evidence) { e.receipts["other"] = []receipt{{ID: another}} }, lostPayments},
+		"acknowledged version is gone":          {func(e *evidence) { e.receipts["key"][0].Version = 4 }, lostPayments},
+		"announced version is gone":             {func(e *evidence) { e.announced = events{{stuck, 2}: client.StatusFailed} }, lostPayments},
+		"charge without a payment":              {func(e *evidence) { e.charges = append(e.charges, chargeFor(another, sandbox.Succeeded)) }, lostPayments},
+		"success that the gateway lacks":        {func(e *evidence) { e.charges[0].Status = sandbox.Failed }, wrongStatuses},
+		"success at another amount":             {func(e *evidence) { e.charges[0].Amount = money("101") }, wrongStatuses},
+		"never sent, and still open long after": {func(e *evidence) { e.patient = true }, wrongStatuses},
+		"paid, and left pending":                {func(e *evidence) { e.charges = append(e.charges, chargeFor(stuck, sandbox.Succeeded)) }, wrongStatuses},
+		"declined, and left pending":            {func(e *evidence) { e.charges = append(e.charges, chargeFor(stuck, sandbox.Failed)) }, wrongStatuses},
+		"false failure, since put right":        {func(e *evidence) { e.fed[version{paid, 2}] = client.StatusFailed }, wrongStatuses},
+		"refund that did not go out":            {func(e *evidence) { e.charges[0].Refunds[0].Status = sandbox.Failed }, wrongStatuses},
 		"refund paid twice within the amount": {func(e *evidence) {
 			e.charges[0].Refunds = append(e.charges[0].Refunds, sandbox.Refund{Amount: money("40"), Status: sandbox.Succeeded})
 		}, overRefunds},

@@ -65,7 +65,7 @@ func (c *crowd) arrive(ctx context.Context) (err error) {
 // leave returns once no payment can be sent again.
 func (c *crowd) leave(ctx context.Context) error {
 	_ = c.shoppers.Wait() // they report surprises, not errors
-	sleep(ctx, time.Until(c.lastExpiry))
+	sleep(ctx, time.Until(c.lastExpiry)+c.plan.patience)
 	// A failed payment is not asked about again, so its gateway has to speak up once.
 	for id := range c.paidLate {
 		_ = c.sandbox.ResendCallback(id) // fails if the payment never reached the gateway

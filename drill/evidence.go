@@ -22,6 +22,8 @@ const (
 
 // evidence is three accounts of one drill, kept apart from each other.
 type evidence struct {
+	patient bool // the drill has waited long enough for a gateway's "no such reference" to be believed
+
 	// The service's, read through its API.
 	payments      map[string]*client.Payment
 	refunds       map[string][]*client.Refund // by payment
@@ -62,7 +64,7 @@ type reportRow struct {
 func gather(ctx context.Context, s *stage, c *crowd, started time.Time) (*evidence, error) {
 	e := &evidence{
 		payments: map[string]*client.Payment{}, refunds: map[string][]*client.Refund{}, discrepancies: map[discrepancy]bool{},
-		paidLate: c.paidLate, surprises: c.surprises, receipts: s.network.receiptsSoFar(),
+		patient: s.plan.patience > 0, paidLate: c.paidLate, surprises: c.surprises, receipts: s.network.receiptsSoFar(),
 	}
 	e.announced, e.delivered = s.merchant.heard()
 	maps.Copy(e.announced, e.delivered)

@@ -27,6 +27,7 @@ type plan struct {
 	outages                  int
 	longestPause             time.Duration
 	expiry, settlingAtLatest time.Duration
+	patience                 time.Duration // between the last expiry and the audit
 }
 
 var (
@@ -41,8 +42,11 @@ var (
 	}
 )
 
+// untilAbsenceIsBelieved is the 15 quiet minutes after a last send, and the longest wait for a check at that age.
+const untilAbsenceIsBelieved = 19 * time.Minute
+
 type flags struct {
-	short          bool
+	short, patient bool
 	seed           uint64
 	payments, rate int
 }
@@ -51,6 +55,9 @@ func (f flags) plan() plan {
 	p := fullPlan
 	if f.short {
 		p = shortPlan
+	}
+	if f.patient {
+		p.patience = untilAbsenceIsBelieved
 	}
 	payments := cmp.Or(max(f.payments, 0), p.payments)
 	for _, count := range []*int{&p.kills, &p.pauses, &p.crashes, &p.outages} {
@@ -73,6 +80,7 @@ func (p plan) dice(stream int) *rand.Rand {
 func main() {
 	var f flags
 	flag.BoolVar(&f.short, "short", false, "run the small drill that CI runs")
+	flag.BoolVar(&f.patient, "patient", false, "wait 19 minutes more, so that payments which never reached a gateway must have expired")
 	flag.Uint64Var(&f.seed, "seed", 0, "repeat an earlier drill's orders and schedule of faults")
 	flag.IntVar(&f.payments, "payments", 0, "place this many orders, with faults in proportion")
 	flag.IntVar(&f.rate, "rate", 0, "start this many orders a second")
@@ -87,7 +95,7 @@ func main() {
 func run(p plan, binary string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, 2*p.offering()+p.expiry+p.settlingAtLatest+10*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 2*p.offering()+p.expiry+p.patience+p.settlingAtLatest+10*time.Minute)
 	defer cancel()
 
 	dir, err := os.MkdirTemp("", "payonce-drill-")

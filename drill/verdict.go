@@ -37,7 +37,7 @@ const (
 	openWrongAmount  = "Open, with finance: the gateway took another amount"
 	openUnanswered   = "Open, with finance: the payer never answered"
 	openNeverArrived = "Open, with finance: never reached its gateway"
-	openNoID         = "Open, with finance: unpaid M-Pesa push whose id was lost"
+	openNoID         = "Open, with finance: unpaid M-Pesa push with no id to ask about"
 	openRefund       = "Refunds open and reserved: the gateway cannot say"
 )
 
