@@ -125,6 +125,16 @@ func (c *Client) ForSDK() *http.Client { return &http.Client{Transport: sdkTrans
 type sdkTransport struct{ client *Client }
 
 func (t sdkTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	// Stripe's library states no length, so its forms would go in chunks, which some proxies refuse.
+	if request.Body != nil && request.Method == http.MethodPost {
+		form, err := io.ReadAll(request.Body)
+		_ = request.Body.Close()
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUnsent, err)
+		}
+		request = request.WithContext(request.Context())
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(form)), int64(len(form))
+	}
 	response, body, err := t.client.exchange(request)
 	if err != nil {
 		return nil, err

@@ -50,6 +50,21 @@ func TestBadRepliesAreNeitherUnsentNorQuoted(t *testing.T) {
 	}
 }
 
+func TestALibrarysPostStatesItsLength(t *testing.T) {
+	t.Parallel()
+	url := serveGateway(t, func(w http.ResponseWriter, r *http.Request) {
+		form, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprintf(w, "%d bytes: %t", r.ContentLength, string(form) == "amount=100")
+	})
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, io.NopCloser(strings.NewReader("amount=100")))
+	require.NoError(t, err)
+	response, err := NewClient(url).ForSDK().Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	seen, _ := io.ReadAll(response.Body)
+	require.Equal(t, "10 bytes: true", string(seen))
+}
+
 // oneTokenGateway accepts only the last token that it issued.
 func oneTokenGateway(t *testing.T, issued *atomic.Int32) string {
 	return serveGateway(t, func(w http.ResponseWriter, r *http.Request) {
