@@ -165,6 +165,8 @@ func fieldError(detail *huma.ErrorDetail) models.FieldError {
 		message = `must be a decimal string such as "150.00", not a JSON number, which other APIs read as cents`
 	case message == "unexpected property", strings.HasPrefix(message, "unknown query"):
 		message = "is not a known field"
+	case strings.HasSuffix(message, " parameter is missing"):
+		message = "is required"
 	case message != "is required" && !strings.HasPrefix(message, "expected "):
 		message = "is not valid" // a parser's message may quote the value
 	}

@@ -155,5 +155,6 @@ func TestOnlyFinanceMayCallAndBadInputIsNamed(t *testing.T) {
 	} {
 		require.Equal(t, field, b.Finance().Get("/v1/"+path).Problem(http.StatusUnprocessableEntity, models.CodeInvalid).Errors[0].Field, path)
 	}
+	require.Equal(t, "from: is required", b.Finance().Get("/v1/reports/journal").Problem(http.StatusUnprocessableEntity, models.CodeInvalid).Detail)
 	require.Contains(t, string(b.Finance().Get("/v1/reports/reconciliation?from=2000-01-01&to=2049-12-31").Body), `"rows":[]`)
 }
