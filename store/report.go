@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/shopspring/decimal"
 )
 
@@ -64,22 +63,4 @@ func (s *Store) MovementSums(ctx context.Context, zone string, start, end time.T
 		WHERE at < @start AND (movement = 'created' OR movement IN `+endingsSQL+`)
 		GROUP BY born, gateway, currency HAVING sum(sign * count) <> 0 OR sum(sign * amount) <> 0`,
 		pgx.NamedArgs{"zone": zone, "start": start, "end": end})
-}
-
-// reportQuery is hotQuery within the half of the pool that reports may use.
-func reportQuery[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], query string, args ...any) (found []T, err error) {
-	conn, err := s.sqlDB.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer conn.Close()
-	batch := hotBatch(lockWaitAlone)
-	// A page must follow its index: without statistics, the planner would sort the whole period for each one.
-	batch.Queue(`SELECT set_config('enable_sort', 'off', true), set_config('enable_bitmapscan', 'off', true)`)
-	batch.Queue(query, args...).Query(func(rows pgx.Rows) (err error) {
-		found, err = pgx.CollectRows(rows, scan)
-		return err
-	})
-	err = conn.Raw(func(driver any) error { return driver.(*stdlib.Conn).Conn().SendBatch(ctx, batch).Close() })
-	return found, err
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/shopspring/decimal"
 
 	"github.com/payonce/payonce/models"
@@ -93,11 +92,6 @@ var lineColumns = []string{
 
 // AddLines stores some lines of an import that is loading, in one short transaction.
 func (s *Store) AddLines(ctx context.Context, lines []Line) error {
-	conn, err := s.sqlDB.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
 	values := make([]any, 0, len(lineColumns))
 	source := pgx.CopyFromSlice(len(lines), func(i int) ([]any, error) {
 		l := &lines[i]
@@ -114,8 +108,8 @@ func (s *Store) AddLines(ctx context.Context, lines []Line) error {
 			string(l.Result), string(l.Kind), l.Currency, numeric(l.Gross), numeric(l.Fee), charged, chargedIn,
 			l.Repeats, l.Label, l.Reference, l.GatewayID, l.Receipt, l.RefundID, l.Type), nil
 	})
-	return conn.Raw(func(driver any) error {
-		_, err := driver.(*stdlib.Conn).Conn().CopyFrom(ctx, pgx.Identifier{"statement_lines"}, lineColumns, source)
+	return s.withReportConn(ctx, func(conn *pgx.Conn) error {
+		_, err := conn.CopyFrom(ctx, pgx.Identifier{"statement_lines"}, lineColumns, source)
 		return err
 	})
 }
