@@ -3,9 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"text/tabwriter"
-	"time"
 
 	"github.com/payonce/payonce/models"
 )
@@ -73,12 +70,3 @@ func (c keysRevoke) Run(sh *shell) error {
 		return err
 	})
 }
-
-// newTable aligns tab-separated columns under a header, once it is flushed.
-func newTable(out io.Writer, header string) *tabwriter.Writer {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
-	return table
-}
-
-func (a *App) localTime(t time.Time) string { return t.In(a.Config.Timezone).Format(time.RFC3339) }

@@ -124,9 +124,9 @@ func printRow(out io.Writer, r finance.Row, coverage finance.Coverage) {
 		fmt.Fprintf(out, figureLine, "  Difference from ours", "", stated.Difference)
 	}
 	var resolvers []string
-	for i, count := range []int64{r.ResolvedBy.Reply, r.ResolvedBy.Webhook, r.ResolvedBy.Poll, r.ResolvedBy.Statement, r.ResolvedBy.Person} {
-		if count > 0 {
-			resolvers = append(resolvers, fmt.Sprint([]string{"reply", "webhook", "poll", "statement", "person"}[i], " ", count))
+	for _, source := range finance.Resolvers {
+		if count := r.ResolvedBy.Of(source); count > 0 {
+			resolvers = append(resolvers, fmt.Sprintf("%s %d", source, count))
 		}
 	}
 	note("Resolved by", strings.Join(resolvers, ", "))

@@ -55,23 +55,16 @@ var nextSteps = map[models.DiscrepancyKind]string{
 
 var errResolved = models.Refuse(models.CodeConflict, "This discrepancy is already resolved.")
 
-func publicID(prefix string, id uuid.NullUUID) *string {
-	if !id.Valid {
-		return nil
-	}
-	return new(prefix + models.Hex(id.UUID))
-}
-
 func (s *Service) viewDiscrepancy(d store.Discrepancy) Discrepancy {
 	view := Discrepancy{
 		ID: models.DiscrepancyPrefix + models.Hex(d.ID), Kind: d.Kind, Status: d.Status, Gateway: d.Gateway,
 		PaymentIntent: publicID(models.PaymentPrefix, d.PaymentID), Refund: publicID(models.RefundPrefix, d.RefundID),
 		Amount: newAmount(d.Amount, d.Currency), Currency: d.Currency, Ours: d.Ours, Theirs: d.Theirs, NextStep: nextSteps[d.Kind],
-		OpenedAt: d.OpenedAt.UTC().Truncate(time.Millisecond), ResolvedBy: d.ResolvedBy, Note: d.Note, Place: store.DiscrepancyPlace{ID: d.ID},
+		OpenedAt: shownTime(d.OpenedAt), ResolvedBy: d.ResolvedBy, Note: d.Note, Place: store.DiscrepancyPlace{ID: d.ID},
 	}
 	until := s.Clock.Now()
 	if d.ResolvedAt != nil {
-		until = d.ResolvedAt.UTC().Truncate(time.Millisecond)
+		until = shownTime(*d.ResolvedAt)
 		view.ResolvedAt = &until
 	}
 	view.AgeSeconds = max(0, int64(until.Sub(d.OpenedAt)/time.Second))
@@ -118,7 +111,7 @@ func (s *Service) OpenTotals(ctx context.Context) (totals []OpenTotal, err error
 		}
 		total := &totals[len(totals)-1]
 		total.Kinds[row.Kind] = newFigure(row.Count, row.Amount, row.Currency)
-		if total.add(total.Kinds[row.Kind]); row.Oldest.Before(total.Oldest) {
+		if total.Add(total.Kinds[row.Kind]); row.Oldest.Before(total.Oldest) {
 			total.Oldest = row.Oldest
 		}
 	}

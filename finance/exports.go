@@ -215,11 +215,9 @@ func (r *Report) columns() []export.Column[Row] {
 	for i, band := range ageBands {
 		addFigure("open_"+strings.NewReplacer("-", "_to_", "+", "_plus").Replace(band.name)+"_days", func(row Row) *Figure { return &row.OpenByAge[i].Figure })
 	}
-	add("resolved_by_reply", func(row Row) any { return countCell(row.ResolvedBy.Reply) })
-	add("resolved_by_webhook", func(row Row) any { return countCell(row.ResolvedBy.Webhook) })
-	add("resolved_by_poll", func(row Row) any { return countCell(row.ResolvedBy.Poll) })
-	add("resolved_by_statement", func(row Row) any { return countCell(row.ResolvedBy.Statement) })
-	add("resolved_by_person", func(row Row) any { return countCell(row.ResolvedBy.Person) })
+	for _, source := range Resolvers {
+		add("resolved_by_"+string(source), func(row Row) any { return countCell(row.ResolvedBy.Of(source)) })
+	}
 	add("callbacks_percent", func(row Row) any { return optional(row.Callbacks.Percent, countCell) })
 	add("days_with_statement", func(row Row) any { return DayRanges(r.CoverageOf(row.Gateway, row.Currency).With) })
 	add("days_without_statement", func(row Row) any { return DayRanges(r.CoverageOf(row.Gateway, row.Currency).Without) })

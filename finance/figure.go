@@ -34,7 +34,8 @@ func newFigure(count int64, amount decimal.Decimal, currency string) Figure {
 	return Figure{count, newAmount(amount, currency)}
 }
 
-func (f *Figure) add(other Figure) {
+// Add takes in another figure of the same currency.
+func (f *Figure) Add(other Figure) {
 	*f = Figure{f.Count + other.Count, Amount{f.Amount.Add(other.Amount.Decimal)}}
 }
 
@@ -92,23 +93,6 @@ type Flows struct {
 	Statement *StatementFigures `json:"statement" doc:"The gateway's own figures; null without a statement."`
 }
 
-// ResolvedBy counts outcomes by what prompted them.
-type ResolvedBy struct {
-	Reply     int64 `json:"reply"`
-	Webhook   int64 `json:"webhook"`
-	Poll      int64 `json:"poll"`
-	Statement int64 `json:"statement"`
-	Person    int64 `json:"person"`
-}
-
-// Callbacks is the health of a gateway's callbacks. It counts only successes,
-// since some gateways announce nothing else.
-type Callbacks struct {
-	Expected int64  `json:"expected" doc:"Successes that the gateway's first reply did not report."`
-	Arrived  int64  `json:"arrived" doc:"Those that a callback told us of first."`
-	Percent  *int64 `json:"percent" doc:"Rounded down; null when none was expected."`
-}
-
 func newFlows(gateway, currency string) Flows {
 	zero := newFigure(0, decimal.Zero, currency)
 	return Flows{
@@ -143,46 +127,13 @@ func (f *Flows) figure(m Movement) *Figure {
 }
 
 func (f *Flows) add(m Movement, source models.Source, sum Figure) {
-	f.figure(m).add(sum)
+	f.figure(m).Add(sum)
 	if m.endsOpen() || m == LateSucceeded {
-		f.ResolvedBy.add(source, sum.Count)
+		*f.ResolvedBy.count(source) += sum.Count
 	}
 	if m == Succeeded || m == LateSucceeded {
-		f.Collected.add(sum)
-		f.Callbacks.add(source, sum.Count)
+		f.Collected.Add(sum)
+		f.Callbacks.addSuccesses(source, sum.Count)
 	}
 	f.NetCollected = Amount{f.Collected.Amount.Sub(f.Refunded.Amount.Decimal).Add(f.RefundReversed.Amount.Decimal)}
-}
-
-// resolver is a change's source as a payment shows it: a merchant's cancel is settled by the gateway's reply.
-func resolver(source string) models.Source {
-	if models.Source(source) == models.SourceRequest {
-		return models.SourceReply
-	}
-	return models.Source(source)
-}
-
-func (r *ResolvedBy) add(source models.Source, count int64) {
-	switch source {
-	case models.SourceReply, models.SourceRequest:
-		r.Reply += count
-	case models.SourceWebhook:
-		r.Webhook += count
-	case models.SourcePoll:
-		r.Poll += count
-	case models.SourceStatement:
-		r.Statement += count
-	case models.SourcePerson:
-		r.Person += count
-	}
-}
-
-func (c *Callbacks) add(source models.Source, count int64) {
-	if source == models.SourceReply {
-		return
-	}
-	if c.Expected += count; source == models.SourceWebhook {
-		c.Arrived += count
-	}
-	c.Percent = new(100 * c.Arrived / c.Expected)
 }

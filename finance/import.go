@@ -48,7 +48,7 @@ type source struct {
 func (s *Service) ImportStatement(ctx context.Context, content io.Reader, r ImportRequest) (Import, error) {
 	g, received := s.Gateways.Named(r.Gateway), s.Clock.Now()
 	if g == nil && r.Gateway != "" {
-		return Import{}, errWhichGateway
+		return Import{}, models.Invalid("gateway", "must be the name of a configured gateway")
 	}
 	r.Options.DefaultZone = s.Zone
 	file, err := statement.Open(ctx, content, r.Options)
@@ -58,7 +58,7 @@ func (s *Service) ImportStatement(ctx context.Context, content io.Reader, r Impo
 	defer func() { _ = file.Close() }() // only temporary files are at stake
 	if g == nil {
 		if g = s.soleGateway(file.Layout().Driver); g == nil {
-			return Import{}, errWhichGateway
+			return Import{}, models.Invalid("gateway", "is required, because the layout "+file.Layout().Name+" fits none or several of the configured gateways")
 		}
 	}
 	file.AssumeCurrency(g.SoleCurrency())
@@ -78,7 +78,7 @@ func (s *Service) ImportStatement(ctx context.Context, content io.Reader, r Impo
 		}
 		return Import{
 			Status: "preview", Gateway: g.Name, Source: src.name, ImportSummary: src.view(summary),
-			ImportedBy: r.By, CreatedAt: received.UTC().Truncate(time.Millisecond),
+			ImportedBy: r.By, CreatedAt: shownTime(received),
 		}, nil
 	}
 	if misplaced != "" {
@@ -87,8 +87,6 @@ func (s *Service) ImportStatement(ctx context.Context, content io.Reader, r Impo
 	imported, err := s.importFrom(ctx, g, src, r, received)
 	return imported, refusal(err)
 }
-
-var errWhichGateway = models.Invalid("gateway", "must be the name of a configured gateway")
 
 // soleGateway is the only gateway that can have made a driver's file, or nil.
 func (s *Service) soleGateway(driver string) *gateways.Gateway {

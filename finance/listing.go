@@ -37,7 +37,7 @@ func (s *Service) ListStatements(ctx context.Context) (err error) {
 
 func (s *Service) listDays(ctx context.Context, g *gateways.Gateway, lister gateways.Lister, today time.Time) error {
 	for {
-		day, err := s.Store.ClaimListing(ctx, g.Name, addDays(s.dateOf(today), -1), today, listingRetry)
+		day, err := s.Store.ClaimListing(ctx, g.Name, AddDays(s.dateOf(today), -1), today, listingRetry)
 		if err != nil || day == "" {
 			return err
 		}

@@ -53,6 +53,11 @@ func (s *Service) Today() string { return s.dateOf(s.Clock.Now()) }
 
 func (s *Service) dateOf(t time.Time) string { return t.In(s.Zone).Format(time.DateOnly) }
 
+// DayBounds is the first instant of a date in the configured time zone, and the first after it.
+func (s *Service) DayBounds(date time.Time) (start, end time.Time) {
+	return s.startOf(date), s.startOf(date.AddDate(0, 0, 1))
+}
+
 // startOfDay is the first instant of the day that holds t.
 func (s *Service) startOfDay(t time.Time) time.Time { return s.startOf(t.In(s.Zone)) }
 
@@ -78,6 +83,7 @@ func calendarDay(date string) time.Time {
 	return day
 }
 
-func addDays(date string, days int) string {
+// AddDays moves a date that is known to be valid.
+func AddDays(date string, days int) string {
 	return calendarDay(date).AddDate(0, 0, days).Format(time.DateOnly)
 }

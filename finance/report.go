@@ -99,7 +99,7 @@ type bookKey struct{ date, gateway, currency string }
 func (b books) add(date, born string, sum store.MovementSum) {
 	row, movement, figure := b.row(sum.Gateway, sum.Currency), Movement(sum.Movement), newFigure(sum.Count, sum.Amount, sum.Currency)
 	if movement == OpeningPending {
-		row.OpeningPending.add(figure)
+		row.OpeningPending.Add(figure)
 		row.keepOpen(born, figure)
 		return
 	}
@@ -113,9 +113,9 @@ func (b books) add(date, born string, sum store.MovementSum) {
 }
 
 func (r *Row) keepOpen(born string, figure Figure) {
-	r.ClosingPending.add(figure)
+	r.ClosingPending.Add(figure)
 	band := slices.IndexFunc(r.OpenByAge, func(band AgeBand) bool { return born >= band.CreatedFrom })
-	r.OpenByAge[band].add(figure)
+	r.OpenByAge[band].Add(figure)
 }
 
 func (b books) row(gateway, currency string) *Row {
@@ -124,9 +124,9 @@ func (b books) row(gateway, currency string) *Row {
 		zero := newFigure(0, decimal.Zero, currency)
 		row := &Row{Flows: newFlows(gateway, currency), OpeningPending: zero, ClosingPending: zero}
 		for i, band := range ageBands {
-			row.OpenByAge = append(row.OpenByAge, AgeBand{Days: band.name, Figure: zero, CreatedTo: addDays(b.agedOn, -band.youngest)})
+			row.OpenByAge = append(row.OpenByAge, AgeBand{Days: band.name, Figure: zero, CreatedTo: AddDays(b.agedOn, -band.youngest)})
 			if i > 0 {
-				row.OpenByAge[i-1].CreatedFrom = addDays(b.agedOn, 1-band.youngest)
+				row.OpenByAge[i-1].CreatedFrom = AddDays(b.agedOn, 1-band.youngest)
 			}
 		}
 		b.rows[key] = row

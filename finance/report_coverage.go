@@ -52,7 +52,7 @@ func (r statementRecord) cover(gateway, currency string, dates []string) Coverag
 		// A file from the middle of a day stops counting for it once that day is over.
 		last := r.dateOf(s.LiveAt)
 		if last < r.Today() {
-			last = addDays(last, -1)
+			last = AddDays(last, -1)
 		}
 		first, _ := slices.BinarySearch(dates, s.From)
 		for i := first; i < len(dates) && dates[i] <= min(s.To, last); i++ {
@@ -79,7 +79,7 @@ func (r statementRecord) cover(gateway, currency string, dates []string) Coverag
 func DayRanges(dates []string) string {
 	var ranges []string
 	for i, date := range dates {
-		if i > 0 && addDays(dates[i-1], 1) == date {
+		if i > 0 && AddDays(dates[i-1], 1) == date {
 			first, _, _ := strings.Cut(ranges[len(ranges)-1], " ")
 			ranges[len(ranges)-1] = first + " to " + date
 		} else {

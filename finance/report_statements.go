@@ -50,7 +50,7 @@ func (f *Flows) stated() *StatementFigures {
 
 func (f *StatementFigures) add(other StatementFigures) {
 	for _, part := range statementParts {
-		part.of(f).add(*part.of(&other))
+		part.of(f).Add(*part.of(&other))
 	}
 	f.Net = Amount{f.Collections.Amount.Sub(f.Refunds.Amount.Decimal).Sub(f.Fees.Amount.Decimal).Add(f.Disputes.Amount.Decimal)}
 	f.Difference, f.LateLines = Amount{f.Difference.Add(other.Difference.Decimal)}, f.LateLines+other.LateLines
@@ -89,7 +89,7 @@ func (b books) state(date, gateway, currency string, figures StatementFigures) {
 // frozen for the days that are signed off, and as it stands for the others.
 func (s *Service) addStatements(ctx context.Context, report *Report, b books) error {
 	dates := report.dates(s.Today())
-	signoffs, err := s.signedPeriods(ctx, store.SignedFilter{Since: report.From, Before: addDays(report.To, 1)})
+	signoffs, err := s.signedPeriods(ctx, store.SignedFilter{Since: report.From, Before: AddDays(report.To, 1)})
 	if err != nil {
 		return err
 	}

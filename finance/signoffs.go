@@ -57,7 +57,7 @@ type signed struct {
 
 func (s signed) view() SignedReport {
 	return SignedReport{
-		Signoff{SignoffPrefix + models.Hex(s.ID), s.From, s.To, s.Signer, s.SignedAt.UTC().Truncate(time.Millisecond), s.Coverage},
+		Signoff{SignoffPrefix + models.Hex(s.ID), s.From, s.To, s.Signer, shownTime(s.SignedAt), s.Coverage},
 		s.Timezone, s.Rows,
 	}
 }

@@ -107,11 +107,11 @@ func viewTotals(totals statement.Totals) []ImportTotal {
 func viewImport(row store.StatementImport) (Import, error) {
 	view := Import{
 		ID: new(ImportPrefix + models.Hex(row.ID)), Status: row.Status, Gateway: row.Gateway, Source: row.Source,
-		ImportedBy: row.ImportedBy, CreatedAt: row.CreatedAt.UTC().Truncate(time.Millisecond),
+		ImportedBy: row.ImportedBy, CreatedAt: shownTime(row.CreatedAt),
 		VoidedBy: row.VoidedBy, VoidNote: row.VoidNote, Place: row.Number,
 	}
 	if row.VoidedAt != nil {
-		view.VoidedAt = new(row.VoidedAt.UTC().Truncate(time.Millisecond))
+		view.VoidedAt = new(shownTime(*row.VoidedAt))
 	}
 	return view, json.Unmarshal([]byte(row.Summary), &view.ImportSummary)
 }

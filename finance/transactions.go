@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/store"
@@ -112,7 +111,7 @@ func (s *Service) linesByDay(ctx context.Context, f store.MovementFilter) (lines
 	}
 	slices.Sort(dates)
 	for _, date := range slices.Compact(dates) {
-		f.Start, f.End = s.startOf(calendarDay(date)), s.startOf(calendarDay(addDays(date, 1)))
+		f.Start, f.End = s.DayBounds(calendarDay(date))
 		if f.Limit == 0 || !f.End.After(f.After.At) {
 			continue
 		}
@@ -123,15 +122,4 @@ func (s *Service) linesByDay(ctx context.Context, f store.MovementFilter) (lines
 		lines, f.Limit = append(lines, more...), f.Limit-len(more)
 	}
 	return lines, nil
-}
-
-// checkText refuses what the database cannot hold. It takes fields' names and values in turn.
-func checkText(fields ...string) error {
-	var bad models.FieldErrors
-	for field := range slices.Chunk(fields, 2) {
-		if bad.Text(field[0], field[1]); !utf8.ValidString(field[1]) {
-			bad.Add(field[0], "must be UTF-8")
-		}
-	}
-	return bad.Err()
 }

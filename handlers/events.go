@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/payonce/payonce/auth"
+	"github.com/payonce/payonce/handlers/cursor"
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/store"
 )
@@ -37,6 +38,6 @@ func (s *Server) listEvents(ctx context.Context, in *eventsInput) (*jsonOutput[P
 	for i, record := range records {
 		page.Data[i], after = record.Event(), record.Position
 	}
-	page.NextCursor = newCursor(after)
+	page.NextCursor = new(cursor.New(after))
 	return &jsonOutput[Page[models.Event]]{page}, nil
 }

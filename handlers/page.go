@@ -1,10 +1,7 @@
 package handlers
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/json"
-
+	"github.com/payonce/payonce/handlers/cursor"
 	"github.com/payonce/payonce/models"
 )
 
@@ -23,23 +20,12 @@ type Page[T any] struct {
 // jsonOutput is a reply that is only a body.
 type jsonOutput[T any] struct{ Body T }
 
-// readCursor fills place from a cursor made by newCursor, or leaves it alone if there is none.
+// readCursor fills place from a cursor made by newPage, or leaves it alone if there is none.
 func (p Paging) readCursor(place any) error {
-	if p.Cursor == "" {
-		return nil
-	}
-	encoded, err := base64.RawURLEncoding.DecodeString(p.Cursor)
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.DisallowUnknownFields() // another list's cursor would start this one again
-	if err != nil || decoder.Decode(place) != nil {
+	if !cursor.Read(p.Cursor, place) {
 		return models.Invalid("cursor", "is not a next_cursor from this list")
 	}
 	return nil
-}
-
-func newCursor(place any) *string {
-	encoded, _ := json.Marshal(place) // places hold only numbers, times and ids
-	return new(base64.RawURLEncoding.EncodeToString(encoded))
 }
 
 // newPage shows up to limit rows. The caller reads one more than that, which tells whether a next page exists.
@@ -49,7 +35,7 @@ func newPage[Row, T any](rows []Row, limit int, view func(Row) T, place func(Row
 		page.Data[i] = view(rows[i])
 	}
 	if len(rows) > limit {
-		page.NextCursor = newCursor(place(rows[limit-1]))
+		page.NextCursor = new(cursor.New(place(rows[limit-1])))
 	}
 	return &jsonOutput[Page[T]]{page}
 }

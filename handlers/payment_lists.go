@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"time"
-	"unicode/utf8"
 
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/store"
@@ -24,11 +23,8 @@ type listInput struct {
 func (s *Server) listPayments(ctx context.Context, in *listInput) (*jsonOutput[Page[models.PaymentIntent]], error) {
 	filter := store.PaymentFilter{OrderID: in.OrderID, Gateway: in.Gateway, Limit: in.Limit + 1}
 	var bad models.FieldErrors
-	for field, text := range map[string]string{"order_id": in.OrderID, "gateway": in.Gateway} {
-		if bad.Text(field, text); !utf8.ValidString(text) {
-			bad.Add(field, "must be UTF-8")
-		}
-	}
+	bad.Text("order_id", in.OrderID)
+	bad.Text("gateway", in.Gateway)
 	if in.Key != "" {
 		var err error
 		if filter.Key, err = models.ParseKey(in.Key); err != nil {
@@ -52,8 +48,8 @@ func (s *Server) timeSpan(bad *models.FieldErrors, field, text string) (start, e
 	if text == "" {
 		return start, end
 	}
-	if day, err := time.ParseInLocation(time.DateOnly, text, s.Finance.Zone); err == nil {
-		return day, day.AddDate(0, 0, 1)
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return s.Finance.DayBounds(day)
 	}
 	instant, err := time.Parse(time.RFC3339, text)
 	if err != nil {

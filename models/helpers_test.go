@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	. "github.com/payonce/payonce/models" //nolint:staticcheck // the tables read better without the package's name
+	. "github.com/payonce/payonce/models" // the tables read better without the package's name
 )
 
 func TestMain(m *testing.M) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	. "github.com/payonce/payonce/models" //nolint:staticcheck // the tables read better without the package's name
+	. "github.com/payonce/payonce/models" // the tables read better without the package's name
 )
 
 func anyObservation(t *rapid.T, s *story) Observation {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 )
@@ -58,6 +59,9 @@ func (f *FieldErrors) Add(field, message string) { *f = append(*f, FieldError{fi
 func (f *FieldErrors) Text(field, text string) {
 	if strings.ContainsRune(text, 0) {
 		f.Add(field, "must not contain the NUL character")
+	}
+	if !utf8.ValidString(text) {
+		f.Add(field, "must be UTF-8")
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	. "github.com/payonce/payonce/models" //nolint:staticcheck // the tables read better without the package's name
+	. "github.com/payonce/payonce/models" // the tables read better without the package's name
 )
 
 func TestAmountsRoundTripInEveryCurrency(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	. "github.com/payonce/payonce/models" //nolint:staticcheck // the tables read better without the package's name
+	. "github.com/payonce/payonce/models" // the tables read better without the package's name
 )
 
 func TestTransitions(t *testing.T) {
@@ -109,7 +109,8 @@ func TestResendOnlyWhereItCannotChargeTwice(t *testing.T) {
 func TestChecksBackOffWithAge(t *testing.T) {
 	s := newStory("k", "").edit(func(c *Change) { c.Observe(Observation{Outcome: OutcomePending, Send: 1}) })
 	assert.Equal(t, start.Add(2*time.Second), s.DueAt)
-	for age, longest := range map[time.Duration]time.Duration{time.Second: 2 * time.Second, time.Minute: 12 * time.Second, 99 * time.Hour: time.Hour} {
+	for _, tt := range [][2]time.Duration{{time.Second, 2 * time.Second}, {time.Minute, 12 * time.Second}, {99 * time.Hour, time.Hour}} {
+		age, longest := tt[0], tt[1]
 		s.now = start.Add(age)
 		assert.WithinRange(t, s.hears(OutcomePending).DueAt, s.now.Add(longest*4/5), s.now.Add(longest))
 	}

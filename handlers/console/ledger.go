@@ -75,7 +75,7 @@ func (l *ledger) addLine(line ledgerLine, cellOf func(finance.Row) ledgerCell, l
 		cell := cellOf(row)
 		cell.Link, all.Uncounted = linkOf(row.Gateway), all.Uncounted || cell.Uncounted
 		line.Cells = append(line.Cells, cell)
-		add(&all.Figure, cell.Figure)
+		all.Add(cell.Figure)
 	}
 	if len(l.rows) > 1 {
 		line.Cells = append(line.Cells, all)

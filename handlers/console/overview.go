@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/shopspring/decimal"
@@ -56,7 +55,7 @@ func (s *Console) overview(c echo.Context) error {
 		span = "30"
 	}
 	today := s.finance.Today()
-	days, err := s.finance.Period(addDays(today, 1-overviewSpans[span]), today)
+	days, err := s.finance.Period(finance.AddDays(today, 1-overviewSpans[span]), today)
 	if err != nil {
 		return err
 	}
@@ -71,15 +70,6 @@ func (s *Console) overview(c echo.Context) error {
 	}})
 }
 
-func addDays(date string, days int) string {
-	parsed, _ := time.Parse(time.DateOnly, date) // from a Period
-	return parsed.AddDate(0, 0, days).Format(time.DateOnly)
-}
-
-func add(sum *finance.Figure, other finance.Figure) {
-	*sum = finance.Figure{Count: sum.Count + other.Count, Amount: finance.Amount{Decimal: sum.Amount.Add(other.Amount.Decimal)}}
-}
-
 // summarise puts the busiest currency first.
 func summarise(rows []finance.Row, open []finance.OpenTotal) []*currencySummary {
 	summaries := map[string]*currencySummary{}
@@ -92,14 +82,14 @@ func summarise(rows []finance.Row, open []finance.OpenTotal) []*currencySummary 
 	}
 	for _, row := range rows {
 		sum := of(row.Currency)
-		add(&sum.Collected, row.Collected)
-		add(&sum.Refunded, row.Refunded)
-		add(&sum.Pending, row.ClosingPending)
+		sum.Collected.Add(row.Collected)
+		sum.Refunded.Add(row.Refunded)
+		sum.Pending.Add(row.ClosingPending)
 		for i, band := range row.OpenByAge {
 			if i == len(sum.Ages) {
 				sum.Ages = append(sum.Ages, band)
 			} else {
-				add(&sum.Ages[i].Figure, band.Figure)
+				sum.Ages[i].Add(band.Figure)
 			}
 		}
 	}
@@ -118,7 +108,7 @@ func transactionsLink(from, to string, query ...any) string {
 func volumeChart(report *finance.Report) columnChart {
 	var columns []column
 	days := report.Days
-	for date := report.From; date <= report.To; date = addDays(date, 1) {
+	for date := report.From; date <= report.To; date = finance.AddDays(date, 1) {
 		parts := make([]part, len(outcomes))
 		for i, outcome := range outcomes {
 			parts[i] = part{Name: string(outcome), Link: transactionsLink(date, date, "movement", outcome)}
@@ -164,13 +154,9 @@ func (s *Console) gatewayHealth(report *finance.Report) []gatewayHealth {
 }
 
 func (h *gatewayHealth) add(row finance.Row) {
-	by := row.ResolvedBy
-	for i, count := range []int64{by.Webhook, by.Reply, by.Poll, by.Statement, by.Person} {
-		h.Resolved[i].Count += count
+	for i, source := range resolvers {
+		h.Resolved[i].Count += row.ResolvedBy.Of(source)
 	}
 	h.Open += row.ClosingPending.Count
-	h.Callbacks.Arrived += row.Callbacks.Arrived
-	if h.Callbacks.Expected += row.Callbacks.Expected; h.Callbacks.Expected > 0 {
-		h.Callbacks.Percent = new(100 * h.Callbacks.Arrived / h.Callbacks.Expected)
-	}
+	h.Callbacks.Add(row.Callbacks)
 }

@@ -1,14 +1,13 @@
 package console
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"path"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/payonce/payonce/handlers/cursor"
 	"github.com/payonce/payonce/models"
 )
 
@@ -20,12 +19,7 @@ type list[T any] struct {
 
 // readPlace fills place from a link made by newList, or leaves it alone on a first page.
 func readPlace(c echo.Context, place any) error {
-	after := c.QueryParam("after")
-	if after == "" {
-		return nil
-	}
-	encoded, err := base64.RawURLEncoding.DecodeString(after)
-	if err != nil || json.Unmarshal(encoded, place) != nil {
+	if !cursor.Read(c.QueryParam("after"), place) {
 		return models.Refuse(models.CodeInvalid, "The link to this page of the list is damaged. Start again from its first page.")
 	}
 	return nil
@@ -45,8 +39,7 @@ func newList[T any](c echo.Context, rows []T, place func(T) any) list[T] {
 		page.First = here + query.Encode()
 	}
 	if len(rows) > pageSize {
-		encoded, _ := json.Marshal(place(rows[pageSize-1])) // places hold only numbers, times and ids
-		query.Set("after", base64.RawURLEncoding.EncodeToString(encoded))
+		query.Set("after", cursor.New(place(rows[pageSize-1])))
 		page.Next = here + query.Encode()
 	}
 	return page

@@ -18,10 +18,10 @@ type preset struct{ Name, From, To string }
 
 func (s *Console) presets() []preset {
 	today := s.finance.Today()
-	yesterday, lastMonthsEnd := addDays(today, -1), addDays(firstOfMonth(today), -1)
+	yesterday, lastMonthsEnd := finance.AddDays(today, -1), finance.AddDays(firstOfMonth(today), -1)
 	return []preset{
 		{"Yesterday", yesterday, yesterday},
-		{"Last 7 days", addDays(today, -7), yesterday},
+		{"Last 7 days", finance.AddDays(today, -7), yesterday},
 		{"This month", firstOfMonth(today), today},
 		{"Last month", firstOfMonth(lastMonthsEnd), lastMonthsEnd},
 	}
@@ -63,13 +63,13 @@ func (s *Console) fillReport(ctx context.Context, page *reportPage, days finance
 	if err := errors.Join(reportErr, err); err != nil {
 		return err
 	}
-	page.Report, page.Ledgers, page.Yesterday = report, newLedgers(report), addDays(s.finance.Today(), -1)
+	page.Report, page.Ledgers, page.Yesterday = report, newLedgers(report), finance.AddDays(s.finance.Today(), -1)
 	var lastSigned string
 	for _, signoff := range report.Signoffs {
 		lastSigned = max(lastSigned, signoff.To)
 	}
 	if lastSigned != "" && lastSigned < days.To {
-		page.Unsigned = addDays(lastSigned, 1)
+		page.Unsigned = finance.AddDays(lastSigned, 1)
 	}
 	for _, total := range open {
 		page.Open += total.Count
