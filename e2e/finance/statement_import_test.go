@@ -192,6 +192,11 @@ func TestImportFromTheShell(t *testing.T) {
 	require.Contains(t, out, "0 matched, 0 differ, 7 only at the gateway, 0 awaiting its answer, 1 not payments")
 	require.Contains(t, out, "90000000008")
 
+	plain := filepath.Join(t.TempDir(), "plain.csv")
+	require.NoError(t, os.WriteFile(plain, []byte(plainHeader+plainRow("collection", "A", "", "5")), 0o600))
+	_, refusal, _ := b.Command("statements", "import", plain)
+	require.Contains(t, refusal, "gateway: is required, because the layout plain fits none or several")
+
 	out, _, _ = b.Command("statements", "list")
 	_, _, code = b.Command("statements", "void", strings.Fields(strings.Split(out, "\n")[1])[0], "--by", "Ada")
 	require.Zero(t, code)
