@@ -54,15 +54,16 @@ func TestALibrarysPostStatesItsLength(t *testing.T) {
 	t.Parallel()
 	url := serveGateway(t, func(w http.ResponseWriter, r *http.Request) {
 		form, _ := io.ReadAll(r.Body)
-		_, _ = fmt.Fprintf(w, "%d bytes: %t", r.ContentLength, string(form) == "amount=100")
+		if r.ContentLength != 10 || string(form) != "amount=100" {
+			w.WriteHeader(http.StatusLengthRequired)
+		}
 	})
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, io.NopCloser(strings.NewReader("amount=100")))
 	require.NoError(t, err)
 	response, err := NewClient(url).ForSDK().Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()
-	seen, _ := io.ReadAll(response.Body)
-	require.Equal(t, "10 bytes: true", string(seen))
+	require.Equal(t, http.StatusOK, response.StatusCode)
 }
 
 // oneTokenGateway accepts only the last token that it issued.
