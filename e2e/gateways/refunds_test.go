@@ -208,3 +208,24 @@ func TestRefundsThatAGatewayCannotMake(t *testing.T) {
 		require.Len(t, w.charge(id).Refunds, len(before))
 	}
 }
+
+func TestRefundThatAPersonFailedIsPaidOutAfterAll(t *testing.T) {
+	w := newWorld(t)
+	id := w.paid(sandbox.MTN)
+	w.dropCallbacks()
+	w.Sandbox.Inject(sandbox.Fault{Op: sandbox.OpRefund, Kind: sandbox.CutAfter, Times: 1})
+	w.Sandbox.Inject(sandbox.Fault{Op: sandbox.OpRefundQuery, Kind: sandbox.Status})
+	refund := w.refund(id, amount("20.00"))
+	w.Advance(time.Hour)
+	apptest.Eventually(t, "the refund to be flagged", func() bool { return w.readRefund(refund.ID).NeedsReview })
+	stuck := apptest.List[struct{ ID string }](w.Finance().Get("/v1/discrepancies?payment_intent=" + id))[0]
+	resolved := w.Finance().Post("/v1/discrepancies/"+stuck.ID+"/resolve", apptest.Body{"note": "No trace of it.", "settle_as": "failed"})
+	require.Equal(t, http.StatusOK, resolved.Status)
+	require.Equal(t, models.StatusFailed, w.readRefund(refund.ID).Status)
+
+	w.Sandbox.ClearFaults()
+	w.dropCallbacks()
+	w.Advance(time.Hour)
+	w.awaitRefund(refund.ID, models.StatusSucceeded)
+	require.Equal(t, []string{string(models.RefundReversed)}, w.OpenDiscrepancies(id))
+}
