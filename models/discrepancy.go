@@ -126,8 +126,12 @@ func (c *Change) unflag(kind DiscrepancyKind, subject, note string) {
 // The payment stays succeeded: the money did move.
 func (c *Change) Dispute(d Dispute) {
 	id, money := Storable(d.ID), Money{d.Money.Amount, Storable(d.Money.Currency)}
-	if d.Won {
+	// Events come in any order, so a win is remembered.
+	if c.flagged(Disputed, id+" won") {
+		return
+	} else if d.Won {
 		c.unflag(Disputed, id, "The dispute was won.")
+		c.Flags = append(slices.Clip(c.Flags), flagName(Disputed, id+" won"))
 		return
 	}
 	f := c.paymentFinding(Disputed, id, NewSide(Storable(d.Status), &money, id))

@@ -141,10 +141,10 @@ func (c *Change) endRefund(r *Refund, status Status, o Observation) {
 	}
 }
 
-// flagRefundIfOverdue is patient with a refund that the gateway is known to have.
+// flagRefundIfOverdue is patient only with a refund that the gateway says it is working on.
 func (c *Change) flagRefundIfOverdue(r *Refund, o Observation) {
 	patience := quietPeriod
-	if r.Acknowledged {
+	if o.Outcome == OutcomePending || o.Outcome == OutcomeNeedsAction {
 		patience = refundResendWindow
 	}
 	if r.Status == StatusPending && c.stuck(r.PublicID(), r.CreatedAt.Add(patience)) {

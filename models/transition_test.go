@@ -216,3 +216,21 @@ func TestADisputePutsItsOwnAmountAtStake(t *testing.T) {
 		assert.Equal(t, want, c.Opened[0].String())
 	}
 }
+
+func TestALateEventDoesNotReopenAWonDispute(t *testing.T) {
+	s := newStory("k", "").hears(OutcomeSucceeded)
+	dispute := func(won bool) []DiscrepancyKind {
+		return s.edit(func(c *Change) { c.Dispute(Dispute{ID: "dp_1", Won: won}) }).flags()
+	}
+	assert.Equal(t, []DiscrepancyKind{Disputed}, dispute(false))
+	assert.Empty(t, dispute(true))
+	assert.Empty(t, dispute(false))
+}
+
+func TestARefundThatNobodyCanAskAboutSoonReachesFinance(t *testing.T) {
+	s := newStory("k", "").hears(OutcomeSucceeded)
+	id := s.refunds(t, "r", "50")
+	s.refundSees(Observation{RefundID: id, Outcome: OutcomePending, Send: 1}).after(15 * time.Minute)
+	assert.Empty(t, s.refundSees(Observation{RefundID: id, Outcome: OutcomePending}).flags(), "the gateway is working on it")
+	assert.Equal(t, []DiscrepancyKind{StuckPending}, s.refundSees(Observation{RefundID: id}).flags())
+}

@@ -94,6 +94,9 @@ func (s *Service) inquire(ctx context.Context, g *gateways.Gateway, p *models.Pa
 	q.answered = q.answered && answered
 	// A refund that the gateway said nothing of still grows overdue, or is known never to have left.
 	for _, r := range asked {
+		if slices.ContainsFunc(q.refunds, func(o models.Observation) bool { return p.ObservedRefund(o) == p.Refund(r.ID) }) {
+			continue
+		}
 		o := models.Observation{RefundID: r.ID, Evidence: "no answer"}
 		if r.NeverArrived() {
 			o.Outcome = models.OutcomeUnsent
