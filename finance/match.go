@@ -2,7 +2,6 @@ package finance
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -38,7 +37,9 @@ func (c comparison) compare() *models.Finding {
 		}
 		return nil
 	case finding.Kind == models.GatewayOnly:
-		l.Result = store.LineUnknown
+		if l.Result = store.LineUnknown; l.Cumulative && !finding.Amount.IsPositive() {
+			return nil // the refunds' own rows have the findings
+		}
 	default:
 		l.Result = store.LineDiffers
 	}
@@ -56,12 +57,12 @@ func (c comparison) finding() *models.Finding {
 		return c.unpaid()
 	case l.Kind == models.LineDispute:
 		return c.dispute()
+	case l.Cumulative:
+		return c.refundedSoFar()
 	case c.payment == nil:
 		return c.found(models.GatewayOnly)
 	case l.Kind == models.LineCollection:
 		return c.collection()
-	case l.Cumulative:
-		return c.refundedSoFar()
 	}
 	return c.refund()
 }
@@ -133,60 +134,4 @@ func (c comparison) dispute() *models.Finding {
 	f := c.found(models.Disputed)
 	f.Subject = cmp.Or(c.line.RefundID, f.Subject) // as when a webhook reports it
 	return f
-}
-
-// refundedSoFar allows less than we have, since the file may be older than the last refund.
-func (c comparison) refundedSoFar() *models.Finding {
-	p := c.payment
-	if p.Refunded.IsPositive() && (c.line.Currency != p.Currency || c.money().Amount.LessThanOrEqual(p.Refunded)) {
-		return nil
-	}
-	f := c.found(models.GatewayOnly)
-	f.Ours = models.NewSide("refunded", &models.Money{Amount: p.Refunded, Currency: p.Currency}, models.PaymentPrefix+models.Hex(p.ID))
-	return f
-}
-
-func (c comparison) refund() *models.Finding {
-	l, r := c.line, c.namedRefund()
-	if r == nil {
-		return c.found(models.GatewayOnly)
-	}
-	// MTN shows a refund as a plain transfer under the refund's reference.
-	l.Kind, l.OurRefundID = models.LineRefund, uuid.NullUUID{UUID: r.ID, Valid: true}
-	ours := models.Money{Amount: r.Amount, Currency: c.payment.Currency}
-	// Stripe takes a refund from the balance while it is pending, and returns it if it fails.
-	kind, cameBack := models.StatusMismatch, l.Gross.IsPositive() || c.others.Returned
-	switch {
-	case c.comparable() && !c.money().Equal(ours):
-		kind = models.AmountMismatch
-	case r.Status == models.StatusFailed && cameBack, r.Status == models.StatusSucceeded && !l.Gross.IsPositive():
-		return nil
-	}
-	f := c.found(kind)
-	f.RefundID, f.Ours = r.ID, models.NewSide(string(r.Status), &ours, models.RefundPrefix+models.Hex(r.ID))
-	return f
-}
-
-// namedRefund finds the refund by our id or the gateway's. Where a line names
-// only the payment, its amount chooses among that payment's refunds.
-func (c comparison) namedRefund() *store.CounterpartRefund {
-	l, refunds := c.line, c.payment.Refunds
-	id, _ := models.ParseReference(strings.ToLower(l.Reference))
-	byAmount := func(r store.CounterpartRefund) bool {
-		return l.Kind == models.LineRefund && r.Amount.Equal(c.money().Amount) && (!c.sameIDs || l.RefundID == "" || r.GatewayID == "")
-	}
-	for _, names := range []func(store.CounterpartRefund) bool{
-		func(r store.CounterpartRefund) bool {
-			return r.ID == id || l.RefundID != "" && r.GatewayID == l.RefundID
-		},
-		func(r store.CounterpartRefund) bool {
-			return byAmount(r) && (r.Status == models.StatusFailed) == l.Gross.IsPositive()
-		},
-		byAmount,
-	} {
-		if i := slices.IndexFunc(refunds, names); i >= 0 {
-			return &refunds[i]
-		}
-	}
-	return nil
 }

@@ -119,10 +119,12 @@ func (s *Service) reviewLines(ctx context.Context, g *gateways.Gateway, due []st
 		if line.AskedAt.IsZero() && (asked || !mustAsk(*r)) {
 			line.AskedAt = now
 		}
+		if r.Finding != nil || line.Result == store.LineUnknown {
+			line.ReviewAt = now.Add(reviewInterval(now.Sub(due[i].ImportedAt), line.PaymentID.Valid))
+		}
 		if r.Finding == nil {
 			continue
 		}
-		line.ReviewAt = now.Add(reviewInterval(now.Sub(due[i].ImportedAt), line.PaymentID.Valid))
 		if mustAsk(*r) && !answered && !line.DiscrepancyID.Valid {
 			answered, err = s.answeredSince(line, now)
 		} else {
@@ -167,11 +169,15 @@ func (s *Service) compareDue(ctx context.Context, g *gateways.Gateway, due []sto
 		lines[i] = &due[i].Line
 	}
 	payments, err := s.Store.Counterparts(ctx, g.Name, lines)
+	if err == nil {
+		err = s.weighRefunds(ctx, g.Name, due, payments)
+	}
 	if err != nil {
 		return nil, err
 	}
 	reviews := make([]store.Review, len(due))
 	for i, line := range lines {
+		line.OurRefundID = uuid.NullUUID{} // an earlier comparison may have chosen another
 		reviews[i] = store.Review{Line: line, Finding: comparison{line, payments[i], due[i].OtherLines, sameIDs(g, line)}.compare()}
 	}
 	return reviews, nil

@@ -22,7 +22,7 @@ type StatementFigures struct {
 	Internal    Figure `json:"internal"`
 	Other       Figure `json:"other"`
 	Net         Amount `json:"net" doc:"collections - refunds - fees + disputes"`
-	Difference  Amount `json:"difference" doc:"Its collections less refunds, less our net_collected, on the days that have a statement."`
+	Difference  Amount `json:"difference" doc:"Its collections less refunds, less our net_collected, on the days that have a whole statement. Our refunds are left out where its layout lists none."`
 	LateLines   int64  `json:"late_lines" doc:"Lines for days already signed off, which count on the day that they were imported, and not in the difference."`
 }
 
@@ -107,10 +107,16 @@ func (s *Service) addStatements(ctx context.Context, report *Report, b books) er
 	}
 	rows, days := b.finish()
 	report.Coverage = record.coverage(rows, dates)
+	record.statements = slices.DeleteFunc(statements, func(s store.StatedDays) bool { return !s.Refunds })
+	refundCoverage := record.coverage(rows, dates)
 	for _, d := range days {
 		_, covered := slices.BinarySearch(report.CoverageOf(d.Gateway, d.Currency).With, d.Date)
+		_, listsRefunds := slices.BinarySearch(coverageOf(refundCoverage, d.Gateway, d.Currency).With, d.Date)
 		switch {
 		case record.signoffOf(d.Date) != nil:
+		case covered && !listsRefunds && (d.Statement == nil || d.Statement.Refunds.Count == 0):
+			// The statement is silent on refunds, so ours have nothing set against them.
+			b.state(d.Date, d.Gateway, d.Currency, StatementFigures{Difference: d.Collected.negated().Amount})
 		case covered:
 			b.state(d.Date, d.Gateway, d.Currency, StatementFigures{Difference: Amount{d.NetCollected.Neg()}})
 		case d.Statement != nil:

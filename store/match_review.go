@@ -28,6 +28,9 @@ type OtherLines struct {
 	Rival     bool // one has its payment as collected under a receipt with a better claim
 	Returned  bool // one has its refund or dispute coming back
 	Corrected bool // a later import has this very line, and there it matches
+
+	Ahead    int             // equal pay-outs with a better claim to the payment's refunds
+	Itemised decimal.Decimal // the part of a sum of refunds that is in unknown rows
 }
 
 // DueLine is a line to compare again.
@@ -35,6 +38,7 @@ type DueLine struct {
 	Line
 	OtherLines
 	ImportedAt time.Time
+	Layout     string
 }
 
 const (
@@ -49,7 +53,7 @@ const (
 func (s *Store) ClaimDueLines(ctx context.Context, gateway string, settling bool, dueBy time.Time, lease time.Duration) ([]DueLine, error) {
 	return reportQuery(ctx, s, func(row pgx.CollectableRow) (d DueLine, err error) {
 		var borrowed uuid.NullUUID
-		d.Line, err = scanLine(row, &borrowed, &d.Paid, &d.Rival, &d.Returned, &d.Corrected, &d.ImportedAt)
+		d.Line, err = scanLine(row, &borrowed, &d.Paid, &d.Rival, &d.Returned, &d.Corrected, &d.ImportedAt, &d.Layout)
 		if !d.PaymentID.Valid {
 			d.PaymentID = borrowed
 		}
@@ -67,8 +71,9 @@ func (s *Store) ClaimDueLines(ctx context.Context, gateway string, settling bool
 			EXISTS (`+collectedSQL+`OFFSET 0), l.other_receipt AND`+rivalSQL+`,
 			l.refund_receipt <> '' AND EXISTS (SELECT FROM statement_lines o WHERE o.refund_receipt = l.refund_receipt
 				AND o.kind IN ('refund', 'dispute') AND o.gross > 0 AND`+liveImportsSQL+`OFFSET 0),
-			EXISTS (SELECT FROM `+twinsSQL+` t WHERE t.import_number > l.import_number AND t.result = 'matched' AND`+liveImportsSQL+`),
-			(SELECT live_at FROM statement_imports WHERE number = l.import_number)
+			EXISTS (SELECT FROM `+twinsSQL+` t WHERE t.import_number > l.import_number AND t.result = 'matched' AND t.review_at IS NULL AND`+liveImportsSQL+`),
+			(SELECT live_at FROM statement_imports WHERE number = l.import_number),
+			CASE WHEN l.kind = 'refund' THEN (SELECT summary->>'layout' FROM statement_imports WHERE number = l.import_number) ELSE '' END
 		FROM l`, gateway, dueBy, s.clock.Now().Add(lease), stepRows, settling)
 }
 
@@ -190,10 +195,11 @@ func (s *Store) WakeLines(ctx context.Context, changed StatementImport) error {
 		var positions []int32
 		positions, err = reportQuery(ctx, s, pgx.RowTo[int32], `
 			SELECT position FROM statement_lines WHERE import_number = $1 AND $1 <> $2 AND`+unmatchedSQL+`AND review_at > $3
-				AND (result <> 'unknown' OR at BETWEEN $4 AND $5)
+				AND (result <> 'unknown' OR at BETWEEN $4 AND $5 OR kind = 'refund' AND (cumulative OR payment_number IS NOT NULL))
 			UNION ALL
 			SELECT position FROM statement_lines l WHERE import_number = $1 AND other_receipt AND result = 'matched'
-				AND ($1 = $2 OR at BETWEEN $4 AND $5) AND`+rivalSQL+`
+				AND CASE WHEN kind = 'refund' THEN EXISTS (`+equalRefundSQL+`AND $2 IN ($1, o.import_number) OFFSET 0)
+					ELSE ($1 = $2 OR at BETWEEN $4 AND $5) AND`+rivalSQL+`END
 			UNION ALL
 			SELECT position FROM statement_lines WHERE $6 AND import_number = $1 AND asked_at IS NOT NULL AND review_at IS NULL AND result IN ('matched', 'none')`,
 			imports[i], changed.Number, s.clock.Now(), changed.Covers.Start.AddDate(0, 0, -2), changed.Covers.End.AddDate(0, 0, 2), changed.Status == ImportVoid)

@@ -48,12 +48,13 @@ type StatedDays struct {
 	Currencies []string // nil for all
 	From, To   string
 	Matchable  bool
+	Refunds    bool // its layout has a row for each
 	LiveAt     time.Time
 }
 
 // StatedDaysBetween finds the live statements for any day between two dates, both included.
 func (s *Store) StatedDaysBetween(ctx context.Context, from, to string) ([]StatedDays, error) {
 	return reportQuery(ctx, s, pgx.RowToStructByPos[StatedDays], `
-		SELECT gateway, currencies, to_char(first_day, 'YYYY-MM-DD'), to_char(last_day, 'YYYY-MM-DD'), matchable, live_at
+		SELECT gateway, currencies, to_char(first_day, 'YYYY-MM-DD'), to_char(last_day, 'YYYY-MM-DD'), matchable, lists_refunds, live_at
 		FROM statement_imports WHERE status = 'live' AND last_day >= $1::text::date AND first_day <= $2::text::date`, from, to)
 }

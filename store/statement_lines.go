@@ -37,7 +37,7 @@ type Line struct {
 	PaymentNumber int64
 	PaymentID     uuid.NullUUID
 	OurRefundID   uuid.NullUUID
-	OtherReceipt  bool
+	OtherReceipt  bool // the payment or refund lacks its id, so another line may be the true one
 	DiscrepancyID uuid.NullUUID
 	ReviewAt      time.Time // zero once nothing can change
 	AskedAt       time.Time
