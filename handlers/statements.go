@@ -2,12 +2,8 @@ package handlers
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net/http"
-	"os"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -16,16 +12,12 @@ import (
 	"github.com/payonce/payonce/auth"
 	"github.com/payonce/payonce/finance"
 	"github.com/payonce/payonce/finance/statement"
+	"github.com/payonce/payonce/handlers/upload"
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/store"
 )
 
-const (
-	statementsPath = "/v1/statements"
-	// uploadPatience is how long an upload may stall, and importPatience how long it may take once received.
-	uploadPatience = 30 * time.Second
-	importPatience = 15 * time.Minute
-)
+const statementsPath = "/v1/statements"
 
 type importInput struct {
 	Admitted
@@ -77,10 +69,10 @@ type voidInput struct {
 }
 
 func (s *Server) statementRoutes() {
-	upload := financeOperation("import-statement", http.MethodPost, statementsPath, "Import a statement")
-	upload.Description = "The body is the file as downloaded: CSV, gzipped CSV or XLSX, up to 256 MiB. All of it is stored or none. It is safe to repeat."
-	upload.DefaultStatus = http.StatusCreated
-	register(s, auth.Finance, upload, s.importStatement)
+	create := financeOperation("import-statement", http.MethodPost, statementsPath, "Import a statement")
+	create.Description = "The body is the file as downloaded: CSV, gzipped CSV or XLSX, up to 256 MiB. All of it is stored or none. It is safe to repeat."
+	create.DefaultStatus = http.StatusCreated
+	register(s, auth.Finance, create, s.importStatement)
 	// Described only now: huma reads the body of any operation that is registered with one.
 	described := s.api.OpenAPI().Paths[statementsPath].Post
 	described.Responses["200"] = &huma.Response{Description: "A preview", Content: described.Responses["201"].Content}
@@ -99,31 +91,6 @@ func (s *Server) statementRoutes() {
 	register(s, auth.Finance, void, s.voidStatement)
 }
 
-// upload is a request body that may be slow but may not stall.
-type upload struct {
-	body    io.Reader
-	control *http.ResponseController
-}
-
-func (u upload) Read(p []byte) (int, error) {
-	// A writer without deadlines needs none.
-	_ = u.control.SetReadDeadline(time.Now().Add(uploadPatience))
-	n, err := u.body.Read(p)
-	if err != nil {
-		_ = u.control.SetWriteDeadline(time.Now().Add(importPatience))
-	}
-	switch {
-	case err == nil:
-	case errors.Is(err, io.EOF):
-		_ = u.control.SetReadDeadline(time.Time{}) // or its passing would cancel the request
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		err = byStatus[http.StatusRequestTimeout]
-	default:
-		err = errUnreadable
-	}
-	return n, err
-}
-
 func (s *Server) importStatement(ctx context.Context, in *importInput) (*importOutput, error) {
 	request := in.request.Request()
 	if request.ContentLength > statement.MaxBytes {
@@ -132,7 +99,7 @@ func (s *Server) importStatement(ctx context.Context, in *importInput) (*importO
 	if strings.HasPrefix(request.Header.Get("Content-Type"), "multipart/") {
 		return nil, models.Refuse(models.CodeUnsupportedMediaType, "Send the file itself as the body, not a form: curl --data-binary @FILE.")
 	}
-	imported, err := s.Finance.ImportStatement(ctx, upload{request.Body, http.NewResponseController(in.request.Response())}, finance.ImportRequest{
+	imported, err := s.Finance.ImportStatement(ctx, upload.Reader(in.request.Response(), request.Body), finance.ImportRequest{
 		Gateway: in.Gateway, By: in.caller.Name, Preview: in.Preview,
 		Options: statement.Options{Timezone: in.Timezone, Currency: in.Currency, From: in.From, To: in.To, DateOrder: in.DateOrder},
 	})

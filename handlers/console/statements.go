@@ -10,6 +10,7 @@ import (
 	"github.com/payonce/payonce/finance"
 	"github.com/payonce/payonce/finance/export"
 	"github.com/payonce/payonce/finance/statement"
+	"github.com/payonce/payonce/handlers/upload"
 	"github.com/payonce/payonce/models"
 	"github.com/payonce/payonce/store"
 )
@@ -70,15 +71,15 @@ func (s *Console) readUpload(c echo.Context) (page previewPage, err error) {
 	}
 	page.FileName = name
 	page.Upload, err = s.finance.Store.HoldUpload(ctx, session, file)
-	if allowImport(c); err == nil {
+	if err == nil {
 		page.Import, err = s.importHeld(c, page.Upload, true)
 	}
 	return page, err
 }
 
-func (s *Console) importHeld(c echo.Context, upload uuid.UUID, preview bool) (finance.Import, error) {
+func (s *Console) importHeld(c echo.Context, held uuid.UUID, preview bool) (finance.Import, error) {
 	ctx := c.Request().Context()
-	file, err := s.finance.Store.OpenUpload(ctx, visitorOf(c).Hash, upload)
+	file, err := s.finance.Store.OpenUpload(ctx, visitorOf(c).Hash, held)
 	if errors.Is(err, models.ErrNotFound) {
 		return finance.Import{}, errUploadGone
 	} else if err != nil {
@@ -88,9 +89,9 @@ func (s *Console) importHeld(c echo.Context, upload uuid.UUID, preview bool) (fi
 }
 
 func (s *Console) confirm(c echo.Context) error {
-	allowImport(c)
-	upload, _ := uuid.Parse(field(c, "upload")) // one that cannot be read is not found
-	imported, err := s.importHeld(c, upload, false)
+	upload.AllowImport(c.Response())
+	held, _ := uuid.Parse(field(c, "upload")) // one that cannot be read is not found
+	imported, err := s.importHeld(c, held, false)
 	if err != nil {
 		return s.showStatements(c, s.refused(c, err))
 	}
@@ -133,7 +134,7 @@ func (s *Console) void(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	allowImport(c)
+	upload.AllowImport(c.Response())
 	voided, err := s.finance.VoidImport(c.Request().Context(), id, visitorOf(c).Name, field(c, "note"))
 	if err != nil {
 		return s.showStatement(c, s.refused(c, err))
