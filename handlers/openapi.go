@@ -1,6 +1,9 @@
 package handlers
 
 import (
+	"reflect"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -66,7 +69,30 @@ func newAPI(e *echo.Echo, version string) huma.API {
 	for _, scheme := range securitySchemes {
 		config.Components.SecuritySchemes[scheme.name] = &huma.SecurityScheme{Type: "http", Scheme: "bearer", Description: scheme.description}
 	}
+	config.OnAddOperation = append(config.OnAddOperation, func(api *huma.OpenAPI, _ *huma.Operation) { allowNulls(api.Components.Schemas) })
 	return humaecho.NewV4(e, config)
+}
+
+// allowNulls describes the nulls that huma leaves out: those of pointers to structs and to enums.
+func allowNulls(registry huma.Registry) {
+	// A bare "null" type would not survive the translation to OpenAPI 3.0.
+	null := &huma.Schema{Type: huma.TypeObject, Nullable: true, Enum: []any{nil}}
+	for name, schema := range registry.Map() {
+		t := registry.TypeFromRef("#/components/schemas/" + name)
+		if t.Kind() != reflect.Struct {
+			continue
+		}
+		for _, field := range reflect.VisibleFields(t) {
+			member, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+			switch property := schema.Properties[member]; {
+			case property == nil || field.Type.Kind() != reflect.Pointer || strings.Contains(options, "omit"):
+			case property.Ref != "":
+				property.AnyOf, property.Ref = []*huma.Schema{{Ref: property.Ref}, null}, ""
+			case len(property.Enum) > 0 && !slices.Contains(property.Enum, nil):
+				property.Enum = append(property.Enum, nil)
+			}
+		}
+	}
 }
 
 // unmarshalStrictly refuses what encoding/json would guess at: text that is not
