@@ -4,21 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	sdk "github.com/stripe/stripe-go/v76"
 
 	"github.com/payonce/payonce/gateways"
 	"github.com/payonce/payonce/models"
-)
-
-const (
-	// clockSkew widens a listing, since Stripe dates a PaymentIntent by its own clock.
-	clockSkew = 5 * time.Minute
-	// searchAfter is how much of a listing is read before trying the search index, which may lag.
-	searchAfter = 3 * pageSize
 )
 
 func (d *driver) Check(p *models.Payment) error { return checkAmount(p.Money) }
@@ -68,43 +59,16 @@ func (d *driver) Query(ctx context.Context, p *models.Payment) (models.Observati
 	if p.GatewayID != "" {
 		return d.get(ctx, p, p.GatewayID)
 	}
-	list := d.intents.List(&sdk.PaymentIntentListParams{
-		ListParams: sdk.ListParams{Context: ctx, Limit: sdk.Int64(pageSize)},
-		CreatedRange: &sdk.RangeQueryParams{
-			GreaterThanOrEqual: p.CreatedAt.Add(-clockSkew).Unix(),
-			LesserThanOrEqual:  max(p.Deadline.Unix(), p.CreatedAt.Unix()) + int64(clockSkew.Seconds()),
-		},
-	})
-	reference := p.PublicID()
-	for read := 1; list.Next(); read++ {
-		if intent := list.PaymentIntent(); intent != nil && intent.Metadata[paymentKey] == reference {
-			return d.observe(p, intent)
-		}
-		if read == searchAfter {
-			if id := d.search(ctx, reference); id != "" {
-				return d.get(ctx, p, id)
-			}
-		}
-	}
-	if err := list.Err(); err != nil {
-		return models.Observation{}, redact(err)
-	}
-	if list.PaymentIntentList().Data == nil {
-		return models.Observation{}, errUnreadable
+	id, sure, err := d.find(ctx, p)
+	switch {
+	case err != nil:
+		return models.Observation{}, err
+	case id != "":
+		return d.get(ctx, p, id)
+	case !sure:
+		return models.Observation{Evidence: "still listing"}, nil
 	}
 	return models.Observation{Outcome: models.OutcomeNotFound, Evidence: "not listed"}, nil
-}
-
-// search is a short cut on a busy account. A miss or an error proves nothing.
-func (d *driver) search(ctx context.Context, reference string) string {
-	query := fmt.Sprintf("metadata[%q]:%q", paymentKey, reference)
-	hits := d.intents.Search(&sdk.PaymentIntentSearchParams{SearchParams: sdk.SearchParams{Context: ctx, Query: query, Single: true}})
-	for hits.Next() {
-		if intent := hits.PaymentIntent(); intent != nil && intent.Metadata[paymentKey] == reference {
-			return intent.ID
-		}
-	}
-	return ""
 }
 
 func (d *driver) get(ctx context.Context, p *models.Payment, id string) (models.Observation, error) {

@@ -41,11 +41,12 @@ type driver struct {
 	intents paymentintent.Client
 	refunds refund.Client
 	ledger  balancetransaction.Client
+	finder
 }
 
 // New makes the driver.
-func New(gateway config.Gateway, _ gateways.Env) (gateways.Driver, error) {
-	d := &driver{}
+func New(gateway config.Gateway, env gateways.Env) (gateways.Driver, error) {
+	d := &driver{finder: finder{now: env.Now, readings: map[int64]*reading{}}}
 	if err := gateway.Decode(&d.settings); err != nil {
 		return nil, err
 	}

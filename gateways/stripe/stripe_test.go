@@ -1,7 +1,11 @@
 package stripe
 
 import (
+	"context"
+	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -123,11 +127,42 @@ func TestLostIntentIsFoundPagesBack(t *testing.T) {
 	rig.Sandbox.Inject(sandbox.Fault{Op: sandbox.OpCallback, Kind: sandbox.Drop})
 	p := rig.Payment(gatewaytest.Approves)
 	id := rig.Start(p).GatewayID
-	for range searchAfter + 1 {
+	for range 2 * pageSize {
 		rig.Start(rig.Payment(gatewaytest.Waits))
 	}
 	p.GatewayID = ""
 	require.Equal(t, id, rig.Ask(p).GatewayID)
+}
+
+func TestLostIntentsShareOneListing(t *testing.T) {
+	t.Parallel()
+	const lost = 20
+	var pages atomic.Int64
+	driver := spec.Scripted(t, func(w http.ResponseWriter, r *http.Request) {
+		pages.Add(1)
+		_, _ = fmt.Fprintf(w, `{"data":[{"id":"pi_other"}],"has_more":%t}`, !r.URL.Query().Has("starting_after"))
+	})
+	sent := time.Now().Add(-time.Hour).Truncate(sliceLength).Add(sliceLength / 2)
+	for range lost {
+		p := spec.Payment(gatewaytest.Approves)
+		p.CreatedAt, p.Deadline = sent, sent.Add(models.SendWindow)
+		o, err := driver.Query(t.Context(), p)
+		require.NoError(t, err)
+		require.Equal(t, models.OutcomeNotFound, o.Outcome)
+	}
+	require.EqualValues(t, 2, pages.Load())
+}
+
+func TestAnUnfinishedListingProvesNothing(t *testing.T) {
+	t.Parallel()
+	release := make(chan struct{})
+	defer close(release)
+	driver := spec.Scripted(t, func(http.ResponseWriter, *http.Request) { <-release })
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	o, err := driver.Query(ctx, spec.Payment(gatewaytest.Approves))
+	require.NoError(t, err, "a long listing is no trouble at the gateway")
+	require.Equal(t, models.OutcomeUnknown, o.Outcome)
 }
 
 func TestList(t *testing.T) {
