@@ -22,6 +22,9 @@ linters:
       - path: (_test\.go$|^(apptest|bench|drill|e2e|sandbox)/)
         linters: [gosec]
         text: ^G(404|204|702)
+      # The peer stands for the usual design, and is measured as such.
+      - path: ^bench/peers/textbook/
+        linters: [forbidigo, noctx]
       # A test's credentials are invented (G101, G117), and its files and addresses are its own.
       - path: _test\.go$
         linters: [gosec]

@@ -39,7 +39,7 @@ const (
 
 // month is the 30 days that end when yesterday began.
 func month() (from, to time.Time) {
-	to = time.Now().UTC().Truncate(24 * time.Hour).AddDate(0, 0, -1)
+	to = time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, -1)
 	return to.AddDate(0, 0, -30), to
 }
 

@@ -2,7 +2,7 @@ package stripe
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -140,7 +140,7 @@ func TestLostIntentsShareOneListing(t *testing.T) {
 	var pages atomic.Int64
 	driver := spec.Scripted(t, func(w http.ResponseWriter, r *http.Request) {
 		pages.Add(1)
-		_, _ = fmt.Fprintf(w, `{"data":[{"id":"pi_other"}],"has_more":%t}`, !r.URL.Query().Has("starting_after"))
+		_ = json.NewEncoder(w).Encode(map[string]any{"data": []any{map[string]string{"id": "pi_other"}}, "has_more": !r.URL.Query().Has("starting_after")})
 	})
 	sent := time.Now().Add(-time.Hour).Truncate(sliceLength).Add(sliceLength / 2)
 	for range lost {
