@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/payonce/payonce/clock"
 	"github.com/payonce/payonce/models"
@@ -26,7 +27,7 @@ const (
 	checkoutLifetime = 15 * time.Minute
 )
 
-var nameShape = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN .,'’@&_()+-]{0,99}$`)
+var nameShape = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN .,'’@&_()+-]*$`)
 
 // Service issues and checks keys and tokens.
 type Service struct {
@@ -127,7 +128,7 @@ func (s *Service) CreateFinanceKey(ctx context.Context, person string) (string, 
 }
 
 func checkName(field, name string) error {
-	if !nameShape.MatchString(name) || strings.HasSuffix(name, " ") {
+	if !nameShape.MatchString(name) || utf8.RuneCountInString(name) > 100 || strings.HasSuffix(name, " ") {
 		return models.Invalid(field, "must be a name of up to 100 letters, digits and simple punctuation, with no space at either end")
 	}
 	return nil

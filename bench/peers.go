@@ -47,6 +47,7 @@ func (l *lab) remember() {
 
 func (l *lab) creates() {
 	both := l.pair()
+	time.Sleep(10 * time.Second)
 	idle, _ := both[0].memory()
 	peerIdle, _ := both[1].memory()
 	r := l.alternate(l.clients, append(both, l.textbook("RELAY=1")), create)
@@ -54,7 +55,7 @@ func (l *lab) creates() {
 	pairRow("Create", r)
 	fmt.Printf("\nWith no database at all, the textbook peer creates %.0f a second.\n", r[2].rate)
 	table("Memory", "payonce", "textbook")
-	row("Idle", idle, peerIdle)
+	row("Idle, 10 s after the start", idle, peerIdle)
 	row("Peak while creating", both[0].peakMemory(), both[1].peakMemory())
 }
 

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -48,9 +47,7 @@ func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	// The live heap is so small that the collector would run many times a second.
-	// This spaces it out, and is never touched, so it takes no memory itself.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
+	go paceCollector(ctx)
 	return Run(ctx, args, os.Stdout, os.Stderr)
 }
 
