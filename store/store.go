@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"gorm.io/driver/postgres"
@@ -26,7 +27,8 @@ import (
 
 const (
 	defaultPoolSize = 16
-	connectTimeout  = 2 * time.Second
+	connectTimeout  = 4 * time.Second
+	pingTimeout     = 2 * time.Second
 )
 
 // Store is the database.
@@ -55,7 +57,7 @@ func Open(ctx context.Context, url string, clk *clock.Clock) (*Store, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	config.PingTimeout = connectTimeout
+	config.PingTimeout = pingTimeout
 	if !strings.Contains(url, "default_query_exec_mode") {
 		if err := avoidNamedStatementsBehindPooler(ctx, config.ConnConfig); err != nil {
 			return nil, fmt.Errorf("connect to the database: %w", err)
@@ -140,7 +142,8 @@ func hotBatch(lockWait string) *pgx.Batch {
 // pooled connection useless, so they are dropped together.
 func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
 	err := s.pool.SendBatch(ctx, batch).Close()
-	if serverGone(err) {
+	// Failing to open one more connection says nothing against those that are open.
+	if _, connecting := errors.AsType[*pgconn.ConnectError](err); serverGone(err) && !connecting {
 		s.pool.Reset()
 	}
 	return err

@@ -53,7 +53,7 @@ func (s *Server) create(ctx context.Context) error {
 	}
 	if err := errors.Join(
 		s.home.write(accessFile, s.access),
-		os.WriteFile(filepath.Join(staging, "password"), []byte(s.access.Password), 0o600),
+		os.WriteFile(filepath.Join(staging, "password"), []byte(scramVerifier(s.access.Password)), 0o600),
 	); err != nil {
 		return err
 	}
