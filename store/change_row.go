@@ -1,12 +1,26 @@
 package store
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/payonce/payonce/models"
 )
+
+// write is a Change, ready to send.
+type write struct {
+	*models.Change
+	row    []byte // its changeRow
+	extras bool   // it has refunds or discrepancies
+}
+
+func newWrite(c *models.Change) (*write, error) {
+	row := newChangeRow(c)
+	encoded, err := json.Marshal(&row)
+	return &write{c, encoded, len(row.Refunds)+len(row.Opened)+len(row.Closed) > 0}, err
+}
 
 // changeRow is a Change as insertSQL and updateSQL read it. What is left out is NULL.
 type changeRow struct {
@@ -23,10 +37,11 @@ type changeRow struct {
 	State          *models.State    `json:"state"`
 	Tracking       *models.Tracking `json:"tracking"`
 	Reply          string           `json:"reply,omitempty"`
-	Entries        []entryRow       `json:"entries,omitempty"`
+	RefundEntries  []refundEntryRow `json:"refund_entries,omitempty"`
 	Refunds        []refundRow      `json:"refunds,omitempty"`
 	Opened         []findingRow     `json:"opened,omitempty"`
 	Closed         []closingRow     `json:"closed,omitempty"`
+	*entryRow                       // the payment's own new version, if it has one
 	*termsRow
 }
 
@@ -46,14 +61,18 @@ type termsRow struct {
 }
 
 type entryRow struct {
-	RefundID uuid.UUID     `json:"refund_id,omitzero"`
 	Version  int           `json:"version"`
-	Status   models.Status `json:"status"`
 	Previous models.Status `json:"previous,omitempty"`
-	Amount   string        `json:"amount"`
 	Source   models.Source `json:"source"`
 	Evidence string        `json:"evidence"`
-	State    any           `json:"state,omitempty"` // a payment's is in its changeRow
+}
+
+type refundEntryRow struct {
+	entryRow
+	RefundID uuid.UUID           `json:"refund_id"`
+	Status   models.Status       `json:"status"`
+	Amount   string              `json:"amount"`
+	State    *models.RefundState `json:"state"`
 }
 
 type refundRow struct {
@@ -99,11 +118,12 @@ func newChangeRow(c *models.Change) changeRow {
 		row.Reply = string(c.Reply)
 	}
 	for _, e := range c.Entries {
-		entry := entryRow{e.RefundID, e.Version, e.Status, e.Previous, e.Amount.String(), e.Source, e.Evidence, nil}
-		if e.RefundID != uuid.Nil {
-			entry.State = &c.Refund(e.RefundID).RefundState
+		entry := entryRow{e.Version, e.Previous, e.Source, e.Evidence}
+		if e.RefundID == uuid.Nil {
+			row.entryRow = &entry
+		} else {
+			row.RefundEntries = append(row.RefundEntries, refundEntryRow{entry, e.RefundID, e.Status, e.Amount.String(), &c.Refund(e.RefundID).RefundState})
 		}
-		row.Entries = append(row.Entries, entry)
 	}
 	for i, r := range c.ChangedRefunds() {
 		row.Refunds = append(row.Refunds, refundRow{r.ID, i, r.CreatedAt, r.Amount.String(), r.Origin, r.Status, r.GatewayID, r})

@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"slices"
 
 	"github.com/google/uuid"
@@ -17,7 +16,8 @@ import (
 const (
 	changeColumnsSQL = `id uuid, revision bigint, due_at timestamptz, refund_count integer, urgent boolean,
 		holds_order boolean, status text, amount_refunded numeric, gateway_id text, receipt text,
-		state json, tracking json, reply text, entries json, refunds json, opened json, closed json`
+		state json, tracking json, reply text, version integer, previous text, source text, evidence text,
+		refund_entries json, refunds json, opened json, closed json`
 
 	// DO NOTHING covers both the key's id and the order's holder.
 	insertSQL = `WITH change AS (
@@ -33,33 +33,38 @@ const (
 			status, amount_refunded, details, state, tracking
 		FROM change ON CONFLICT DO NOTHING RETURNING id, number
 	), saved AS (
-		SELECT id, number, account_id, gateway, currency, state, entries FROM inserted JOIN change USING (id)
-	)` + historySQL
+		SELECT * FROM inserted JOIN change USING (id)
+	), entries AS (` + paymentEntriesSQL + `)` + historySQL
 
 	// A reply, a webhook and a poll can reach a row together. Matching on the
 	// revision that was read lets one win; the others read again. The ids ($3)
 	// keep the scan of payments to the primary key, whichever join is chosen.
-	updateSQL = `WITH saved AS (
+	changePaymentsSQL = `WITH saved AS (
 		UPDATE payments p SET revision = p.revision + 1, due_at = c.due_at, refund_count = c.refund_count,
 			urgent = c.urgent, holds_order = c.holds_order, status = c.status, amount_refunded = c.amount_refunded,
 			gateway_id = c.gateway_id, receipt = c.receipt, state = c.state, tracking = c.tracking,
 			reply = coalesce(p.reply, c.reply)
 		FROM json_to_recordset($1::json) AS c(` + changeColumnsSQL + `)
 		WHERE p.id = ANY($3::uuid[]) AND p.id = c.id AND p.revision = c.revision
-		RETURNING p.id, p.number, p.account_id, p.gateway, p.currency, c.state, c.entries, c.refunds, c.opened, c.closed
-	)` + historySQL
-
-	historySQL = `, logged AS (
-		INSERT INTO history (payment_number, epoch, xid, at, account_id, payment_id, refund_id, version,
-			status, previous_status, gateway, currency, amount, source, evidence, state)
-		SELECT s.number, (SELECT current_epoch()), (SELECT pg_current_xact_id()::text::bigint), now() + $2::interval,
-			s.account_id, s.id, e.refund_id, e.version, e.status, e.previous, s.gateway, s.currency,
-			e.amount, e.source, e.evidence, coalesce(e.state, s.state)
-		FROM saved s, json_to_recordset(s.entries) AS e(refund_id uuid, version integer, status text, previous text,
-			amount numeric, source text, evidence text, state json)
+		RETURNING p.id, p.number, p.account_id, p.gateway, p.currency, p.amount, c.status, c.state,
+			c.version, c.previous, c.source, c.evidence, c.refund_entries, c.refunds, c.opened, c.closed
 	)`
+	updateSQL = changePaymentsSQL + `, entries AS (` + paymentEntriesSQL + `)` + historySQL
+	// Most batches have no refund or discrepancy, and skip the cost of opening their tables.
+	updateAllSQL = changePaymentsSQL + extrasSQL + `, entries AS (` + refundEntriesSQL + ` UNION ALL ` + paymentEntriesSQL + `)` + historySQL
 
-	// Most batches have none of these, and skip the cost of opening their tables.
+	paymentEntriesSQL = `SELECT number, account_id, id, gateway, currency,
+			NULL::uuid AS refund_id, version, status, previous, amount, source, evidence, state
+		FROM saved WHERE version IS NOT NULL`
+	refundEntriesSQL = `SELECT s.number, s.account_id, s.id, s.gateway, s.currency, e.*
+		FROM saved s, json_to_recordset(s.refund_entries) AS e(refund_id uuid, version integer, status text, previous text,
+			amount numeric, source text, evidence text, state json)`
+	historySQL = `, logged AS (
+		INSERT INTO history (payment_number, account_id, payment_id, gateway, currency,
+			refund_id, version, status, previous_status, amount, source, evidence, state, epoch, xid, at)
+		SELECT *, (SELECT current_epoch()), (SELECT pg_current_xact_id()::text::bigint), now() + $2::interval FROM entries
+	) SELECT id FROM saved`
+
 	extrasSQL = `, refunded AS (
 		INSERT INTO refunds (id, payment_id, position, created_at, amount, origin, status, gateway_id, document)
 		SELECT r.id, s.id, r.position, r.created_at, r.amount, r.origin, r.status, r.gateway_id, r.document
@@ -78,19 +83,22 @@ const (
 		WHERE d.payment_id = ANY($3::uuid[]) AND d.payment_id = s.id AND d.kind = f.kind AND d.subject = f.subject
 			AND d.status = 'open'
 	)`
-
-	savedIDsSQL = ` SELECT id FROM saved`
 )
 
 // Save commits a finished change with its history, refunds and discrepancies.
 // It returns ErrConflict if the payment has changed since it was read or, for a
 // new payment, if its key is used or its order is held.
 func (s *Store) Save(c *models.Change) error {
-	write := s.writes.do
-	if c.Revision == 0 {
-		write = s.writes.offer
+	// Encoded here, by each caller, because the batcher runs one batch at a time.
+	w, err := newWrite(c)
+	if err != nil {
+		return err
 	}
-	saved, err := write(c)
+	join := s.writes.do
+	if c.Revision == 0 {
+		join = s.writes.offer
+	}
+	saved, err := join(w)
 	if err == nil && !saved {
 		return ErrConflict
 	}
@@ -105,23 +113,23 @@ func (s *Store) SaveTogether(ctx context.Context, changes []*models.Change) erro
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
 	// The order's holder lets go before the next one takes it.
-	var releasing, holding []*models.Change
+	var releasing, holding []*write
 	for _, c := range changes {
-		if c.HoldsOrder {
-			holding = append(holding, c)
-		} else {
-			releasing = append(releasing, c)
+		switch w, err := newWrite(c); {
+		case err != nil:
+			return err
+		case c.HoldsOrder:
+			holding = append(holding, w)
+		default:
+			releasing = append(releasing, w)
 		}
 	}
 	saved := map[uuid.UUID]bool{}
 	batch := hotBatch(lockWaitAlone)
 	// If this replica freezes before COMMIT, the server frees its locks.
 	batch.Queue(`SELECT set_config('idle_in_transaction_session_timeout', '5s', true)`)
-	for _, group := range [][]*models.Change{releasing, holding} {
-		if err := s.queueChanges(batch, group, saved); err != nil {
-			return err
-		}
-	}
+	s.queueWrites(batch, releasing, saved)
+	s.queueWrites(batch, holding, saved)
 	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if err := tx.SendBatch(ctx, batch).Close(); err != nil || len(saved) == len(changes) {
 			return err
@@ -138,9 +146,9 @@ func (s *Store) SaveTogether(ctx context.Context, changes []*models.Change) erro
 }
 
 // writeChanges reports which changes were saved. Of two for one payment, the second loses.
-func (s *Store) writeChanges(ctx context.Context, changes []*models.Change, lockWait string) ([]bool, error) {
-	first := make(map[uuid.UUID]*models.Change, len(changes))
-	var inserts, updates []*models.Change
+func (s *Store) writeChanges(ctx context.Context, changes []*write, lockWait string) ([]bool, error) {
+	first := make(map[uuid.UUID]*write, len(changes))
+	var inserts, updates []*write
 	for _, c := range changes {
 		rival := first[c.ID]
 		// A retry's doomed insert gives way to an update of the payment that it repeats.
@@ -159,11 +167,8 @@ func (s *Store) writeChanges(ctx context.Context, changes []*models.Change, lock
 	}
 	saved := make(map[uuid.UUID]bool, len(changes))
 	batch := hotBatch(lockWait)
-	for _, group := range [][]*models.Change{updates, inserts} {
-		if err := s.queueChanges(batch, group, saved); err != nil {
-			return nil, err
-		}
-	}
+	s.queueWrites(batch, updates, saved)
+	s.queueWrites(batch, inserts, saved)
 	if err := s.send(ctx, batch); err != nil {
 		return nil, err
 	}
@@ -174,27 +179,22 @@ func (s *Store) writeChanges(ctx context.Context, changes []*models.Change, lock
 	return results, nil
 }
 
-// queueChanges adds one statement for changes that are all inserts or all updates.
-func (s *Store) queueChanges(batch *pgx.Batch, changes []*models.Change, saved map[uuid.UUID]bool) error {
-	if len(changes) == 0 {
-		return nil
+// queueWrites adds one statement for writes that are all inserts or all updates.
+func (s *Store) queueWrites(batch *pgx.Batch, writes []*write, saved map[uuid.UUID]bool) {
+	if len(writes) == 0 {
+		return
 	}
 	// Replicas that lock rows in one order rarely deadlock.
-	slices.SortFunc(changes, func(a, b *models.Change) int { return bytes.Compare(a.ID[:], b.ID[:]) })
-	rows, ids, query := make([]changeRow, len(changes)), make([][16]byte, len(changes)), updateSQL+savedIDsSQL
-	for i, c := range changes {
-		rows[i], ids[i] = newChangeRow(c), c.ID
-		if len(rows[i].Refunds)+len(rows[i].Opened)+len(rows[i].Closed) > 0 {
-			query = updateSQL + extrasSQL + savedIDsSQL
+	slices.SortFunc(writes, func(a, b *write) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	rows, ids, query := make([][]byte, len(writes)), make([][16]byte, len(writes)), updateSQL
+	for i, w := range writes {
+		if rows[i], ids[i] = w.row, w.ID; w.extras {
+			query = updateAllSQL
 		}
 	}
-	encoded, err := json.Marshal(rows)
-	if err != nil {
-		return err
-	}
-	args := []any{string(encoded), s.clock.Offset(), ids}
-	if changes[0].Revision == 0 {
-		query, args = insertSQL+savedIDsSQL, args[:2]
+	args := []any{"[" + string(bytes.Join(rows, []byte(","))) + "]", s.clock.Offset(), ids}
+	if writes[0].Revision == 0 {
+		query, args = insertSQL, args[:2]
 	}
 	batch.Queue(query, args...).Query(func(rows pgx.Rows) error {
 		var id [16]byte
@@ -204,5 +204,4 @@ func (s *Store) queueChanges(batch *pgx.Batch, changes []*models.Change, saved m
 		})
 		return err
 	})
-	return nil
 }

@@ -38,7 +38,7 @@ type Store struct {
 	db    *gorm.DB
 	clock *clock.Clock
 
-	writes  *batcher[*models.Change, bool]
+	writes  *batcher[*write, bool]
 	reads   *batcher[uuid.UUID, *models.Payment]
 	replays *batcher[uuid.UUID, *models.Payment]
 	callers *batcher[[]byte, *Credential]

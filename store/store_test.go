@@ -203,8 +203,8 @@ func TestHotStatementsUseTheirIndexEvenOnATinyTable(t *testing.T) {
 	_, err := f.pool.Exec(t.Context(), "ANALYZE")
 	require.NoError(t, err)
 	for query, want := range map[string]struct{ args, condition string }{
-		updateSQL + savedIDsSQL: {`'[]', '0', '{}'`, `Index Cond: .*\bid = ANY`},
-		claimOldestSQL:          {`'g', true, now(), 1, now()`, `payments_due`},
+		updateSQL:      {`'[]', '0', '{}'`, `Index Cond: .*\bid = ANY`},
+		claimOldestSQL: {`'g', true, now(), 1, now()`, `payments_due`},
 	} {
 		require.NoError(t, pgx.BeginFunc(t.Context(), f.pool, func(tx pgx.Tx) error {
 			assert.Regexp(t, want.condition, explain(t.Context(), t, tx, query, want.args))
