@@ -107,8 +107,10 @@ func (l *lab) drain() {
 	both := l.pair()
 	l.prepare(both[0], due, mobileMoney)
 	db := l.connect(both[0].databaseURL)
-	began := time.Now()
+	both[0].stop()
 	l.command(both[0], "payments", "check", "--gateway", "mtn-zm")
+	l.serveOn(both[0])
+	began := time.Now()
 	l.await(db, `SELECT NOT EXISTS (SELECT FROM (SELECT FROM payments WHERE gateway = 'mtn-zm' AND NOT urgent AND due_at IS NOT NULL ORDER BY due_at LIMIT 1) head)`)
 	took := time.Since(began)
 	l.await(db, `SELECT count(*) = $1 FROM payments WHERE status = 'succeeded'`, due)
@@ -120,7 +122,7 @@ func (l *lab) drain() {
 	}
 	theirs := both[1].load(l.clients, 0, confirmed, func(c *client, _ int) error { return l.callBack(c, <-waiting) })
 	table("Work", "payonce a second", "textbook's callbacks a second", "Ratio")
-	row("Make 100,000 payments due, and drain them", due/took.Seconds(), theirs.rate, ratio(due/took.Seconds(), theirs.rate))
+	row("Drain 100,000 due payments, from a cold start", due/took.Seconds(), theirs.rate, ratio(due/took.Seconds(), theirs.rate))
 }
 
 func (l *lab) medusa() {

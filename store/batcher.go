@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -52,7 +53,7 @@ func newBatcher[In, Out any](run batchFunc[In, Out]) *batcher[In, Out] {
 // do takes no context: a caller who left early would not know whether its write committed.
 func (b *batcher[In, Out]) do(in In) (Out, error) { return b.join(&b.begun, in) }
 
-// offer is do for new work, which goes after all that was already begun and is the first to be turned away.
+// offer is do for new work, which queues apart from what was already begun and is the first to be turned away.
 func (b *batcher[In, Out]) offer(in In) (Out, error) { return b.join(&b.fresh, in) }
 
 func (b *batcher[In, Out]) join(q *queue[In, Out], in In) (Out, error) {
@@ -65,45 +66,54 @@ func (b *batcher[In, Out]) join(q *queue[In, Out], in In) (Out, error) {
 		return c.out, ErrBacklog
 	}
 	q.calls = append(q.calls, c)
-	if !b.busy {
+	lead := !b.busy
+	if lead {
 		b.busy = true
-		b.running.Go(b.drain)
+		b.running.Add(1)
 	}
 	b.mu.Unlock()
+	// Whoever finds it idle runs the first batch, which spares a lone caller two changes of thread.
+	if lead && b.round() {
+		go b.drain()
+	}
 	c.done.Wait()
 	return c.out, c.err
 }
 
 func (b *batcher[In, Out]) drain() {
-	for {
+	for more := true; more; more = b.round() {
 		runtime.Gosched() // callers that are ready to run join this batch and not the next
-		calls := b.take()
-		if len(calls) == 0 {
-			return
-		}
-		outputs, err := b.attempt(calls, lockWaitShared)
-		if !rolledBack(err) {
-			answer(calls, outputs, err)
-			continue
-		}
-		// One bad or locked row, or a deadlock, undid them all. Each tries again
-		// by itself, beside the batches that follow.
-		for i := range calls {
-			b.running.Go(func() {
-				outputs, err := b.attempt(calls[i:i+1], lockWaitAlone)
-				answer(calls[i:i+1], outputs, err)
-			})
-		}
 	}
 }
 
-func (b *batcher[In, Out]) take() []*call[In, Out] {
+// round runs one batch, and reports whether more calls wait. If none does, the batcher is idle again.
+func (b *batcher[In, Out]) round() (more bool) {
+	// Each queue has its own room in a batch, so a backlog of new work delays no other.
+	b.mu.Lock()
+	calls := append(b.begun.take(maxBatch), b.fresh.take(maxBatch)...)
+	b.mu.Unlock()
+	outputs, err := b.attempt(calls, lockWaitShared)
+	if rolledBack(err) {
+		b.retryEachAlone(calls)
+	} else {
+		answer(calls, outputs, err)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	calls := b.begun.take(maxBatch)
-	calls = append(calls, b.fresh.take(maxBatch-len(calls))...)
-	b.busy = len(calls) > 0
-	return calls
+	if b.busy = len(b.begun.calls)+len(b.fresh.calls) > 0; !b.busy {
+		b.running.Done()
+	}
+	return b.busy
+}
+
+// retryEachAlone is for a batch that one bad or locked row, or a deadlock, undid. The batches that follow do not wait for it.
+func (b *batcher[In, Out]) retryEachAlone(calls []*call[In, Out]) {
+	for i := range calls {
+		b.running.Go(func() {
+			outputs, err := b.attempt(calls[i:i+1], lockWaitAlone)
+			answer(calls[i:i+1], outputs, err)
+		})
+	}
 }
 
 // take removes up to limit calls. If more than that wait, it first turns away those that have waited too long.
@@ -118,9 +128,14 @@ func (q *queue[In, Out]) take(limit int) []*call[In, Out] {
 	return taken
 }
 
-func (b *batcher[In, Out]) attempt(calls []*call[In, Out], lockWait string) ([]Out, error) {
+func (b *batcher[In, Out]) attempt(calls []*call[In, Out], lockWait string) (outputs []Out, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), batchTimeout)
 	defer cancel()
+	defer func() {
+		if cause := recover(); cause != nil { // or the batcher would stay busy for good
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
 	inputs := make([]In, len(calls))
 	for i, c := range calls {
 		inputs[i] = c.in

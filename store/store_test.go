@@ -69,6 +69,7 @@ func (f fixture) saveInOneBatch(changes ...*models.Change) []error {
 	var wg sync.WaitGroup
 	f.writes.running.Wait()
 	f.writes.busy = true
+	f.writes.running.Add(1)
 	for i, c := range changes {
 		wg.Go(func() { errs[i] = f.Save(c) })
 		require.Eventually(f.t, func() bool {
