@@ -10,7 +10,7 @@ import (
 
 const (
 	// headroom is how much garbage may gather under load, beyond what GOGC allows.
-	headroom = 32 << 20
+	headroom = 44 << 20
 	// trickle is less than a busy process allocates in a second.
 	trickle = 1 << 20
 )

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	checkWorkers      = 256
+	checkWorkers      = 512
 	heartbeatInterval = 3 * time.Second
 )
 
