@@ -27,6 +27,12 @@ func (s *Service) Create(ctx context.Context, caller *auth.Caller, key string, r
 	ctx, span := s.telemetry.Span(context.WithoutCancel(ctx), "create", draft)
 	defer span.End()
 	t := transfer{answerBy: time.Now().Add(replyWait)}
+	// Most keys are new, so inserting comes first, unless that would put a retry behind a queue of them.
+	if s.store.Behind() {
+		if reply, err := s.repeat(ctx, draft, t); !errors.Is(err, models.ErrNotFound) {
+			return reply, err
+		}
+	}
 	for range maxAttempts {
 		p, g, refusal := s.insert(ctx, draft)
 		if refusal == nil {
@@ -36,15 +42,10 @@ func (s *Service) Create(ctx context.Context, caller *auth.Caller, key string, r
 			return Reply{}, refusal
 		}
 		// A key that has a payment gets its reply, whatever would refuse it today.
-		first, err := s.store.PaymentWithReply(draft.ID)
-		switch {
-		case err == nil && first.Fingerprint == draft.Fingerprint && gateways.SamePhone(draft.Phone, first.Phone):
-			return s.replay(ctx, first, t)
-		case err == nil:
-			return Reply{}, errKeyReused
-		case !errors.Is(err, models.ErrNotFound):
-			return Reply{}, err
-		case !errors.Is(refusal, store.ErrConflict):
+		if reply, err := s.repeat(ctx, draft, t); !errors.Is(err, models.ErrNotFound) {
+			return reply, err
+		}
+		if !errors.Is(refusal, store.ErrConflict) {
 			return Reply{}, refusal
 		}
 		if err := s.refuseHeldOrder(ctx, draft); err != nil {
@@ -52,6 +53,18 @@ func (s *Service) Create(ctx context.Context, caller *auth.Caller, key string, r
 		}
 	}
 	return Reply{}, store.ErrConflict
+}
+
+// repeat answers a key that already has a payment, or returns models.ErrNotFound.
+func (s *Service) repeat(ctx context.Context, draft *models.Payment, t transfer) (Reply, error) {
+	first, err := s.store.PaymentWithReply(draft.ID)
+	if err != nil {
+		return Reply{}, err
+	}
+	if first.Fingerprint != draft.Fingerprint || !gateways.SamePhone(draft.Phone, first.Phone) {
+		return Reply{}, errKeyReused
+	}
+	return s.replay(ctx, first, t)
 }
 
 // insert routes and stores a new payment. When it succeeds, the caller must send.

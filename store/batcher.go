@@ -14,6 +14,10 @@ const (
 
 	batchTimeout  = 3 * time.Second
 	freshPatience = 1500 * time.Millisecond
+
+	// A batch takes as much new work as fits in batchAim, so that a slow database keeps begun work waiting only that long.
+	batchAim = 100 * time.Millisecond
+	minRoom  = 64
 )
 
 // batcher shares one statement and one commit among concurrent callers: it takes
@@ -25,6 +29,7 @@ type batcher[In, Out any] struct {
 	mu      sync.Mutex
 	begun   queue[In, Out]
 	fresh   queue[In, Out]
+	room    int // for new work in the next batch
 	busy    bool
 	closed  bool
 	running sync.WaitGroup
@@ -47,7 +52,7 @@ type call[In, Out any] struct {
 }
 
 func newBatcher[In, Out any](run batchFunc[In, Out]) *batcher[In, Out] {
-	return &batcher[In, Out]{run: run, begun: queue[In, Out]{patience: 2 * batchTimeout}, fresh: queue[In, Out]{patience: freshPatience}}
+	return &batcher[In, Out]{run: run, room: maxBatch, begun: queue[In, Out]{patience: 2 * batchTimeout}, fresh: queue[In, Out]{patience: freshPatience}}
 }
 
 // do takes no context: a caller who left early would not know whether its write committed.
@@ -80,6 +85,13 @@ func (b *batcher[In, Out]) join(q *queue[In, Out], in In) (Out, error) {
 	return c.out, c.err
 }
 
+// behind reports whether new work is having to wait for more than the batch in progress.
+func (b *batcher[In, Out]) behind() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.fresh.calls) > 0 && time.Since(b.fresh.calls[0].queued) > 2*batchAim
+}
+
 func (b *batcher[In, Out]) drain() {
 	for more := true; more; more = b.round() {
 		runtime.Gosched() // callers that are ready to run join this batch and not the next
@@ -90,8 +102,9 @@ func (b *batcher[In, Out]) drain() {
 func (b *batcher[In, Out]) round() (more bool) {
 	// Each queue has its own room in a batch, so a backlog of new work delays no other.
 	b.mu.Lock()
-	calls := append(b.begun.take(maxBatch), b.fresh.take(maxBatch)...)
+	calls := append(b.begun.take(maxBatch), b.fresh.take(b.room)...)
 	b.mu.Unlock()
+	began := time.Now()
 	outputs, err := b.attempt(calls, lockWaitShared)
 	if rolledBack(err) {
 		b.retryEachAlone(calls)
@@ -100,6 +113,8 @@ func (b *batcher[In, Out]) round() (more bool) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	fits := batchAim * time.Duration(len(calls)) / max(time.Since(began), 1)
+	b.room = int(min(max(fits, minRoom), maxBatch))
 	if b.busy = len(b.begun.calls)+len(b.fresh.calls) > 0; !b.busy {
 		b.running.Done()
 	}
@@ -116,9 +131,9 @@ func (b *batcher[In, Out]) retryEachAlone(calls []*call[In, Out]) {
 	}
 }
 
-// take removes up to limit calls. If more than that wait, it first turns away those that have waited too long.
+// take removes up to limit calls. If more than a full batch wait, it first turns away those that have waited too long.
 func (q *queue[In, Out]) take(limit int) []*call[In, Out] {
-	for len(q.calls) > limit && time.Since(q.calls[0].queued) > q.patience {
+	for len(q.calls) > maxBatch && time.Since(q.calls[0].queued) > q.patience {
 		answer(q.calls[:1], nil, ErrBacklog)
 		q.calls = q.calls[1:]
 	}

@@ -33,6 +33,7 @@ func TestUnderOverloadBegunWorkGoesFirstAndNewWorkIsRefusedQuickly(t *testing.T)
 			join(b.offer, "new") // one slow statement is no overload while all who wait fit in the next
 		}
 
+		assert.True(t, b.behind())
 		began := time.Now()
 		_, err := b.offer("one too many")
 		assert.ErrorIs(t, err, ErrBacklog)
@@ -42,5 +43,6 @@ func TestUnderOverloadBegunWorkGoesFirstAndNewWorkIsRefusedQuickly(t *testing.T)
 		assert.NoError(t, err)
 		synctest.Wait()
 		assert.Equal(t, []string{"callback", "new"}, batches[1][:2])
+		assert.Len(t, batches[1], 1+minRoom, "after a slow batch, little new work joins the next")
 	})
 }

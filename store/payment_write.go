@@ -108,6 +108,9 @@ func (s *Store) Save(c *models.Change) error {
 	return named(err)
 }
 
+// Behind reports whether new payments are queueing for the database.
+func (s *Store) Behind() bool { return s.writes.behind() }
+
 // SaveTogether commits changes to an order's payments, all or none.
 func (s *Store) SaveTogether(ctx context.Context, changes []*models.Change) error {
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
