@@ -43,7 +43,14 @@ func (l *lab) fullDatabase() {
 	pairRow("List of 100", l.alternate(l.clients, both, get(intents)))
 	pairRow("Reconciler's tick", l.alternate(1, both, l.tick(both[0]), l.tick(both[1])))
 	pairRow("Create", l.alternate(l.clients, both, create))
+	must(l.connect(full.databaseURL).Exec(l.ctx, prewarmSQL))
+	pairRow("Create, with its indexes in memory", l.alternate(l.clients, both, create))
 }
+
+// Each create touches a random page of these two. Steady use keeps them in the
+// system's cache; seeding more than the machine's memory pushes them out.
+const prewarmSQL = `CREATE EXTENSION pg_prewarm;
+	SELECT pg_prewarm('payments_pkey', 'read'), pg_prewarm('payments_by_phone', 'read')`
 
 // tick is what the reconciler asks each second when nothing is due.
 func (l *lab) tick(p *process) operation {
