@@ -58,7 +58,7 @@ func TestCrashKeepsCommitsAndStaysDownUntilRestart(t *testing.T) {
 	require.Never(t, server.running, 2*watchInterval, pollInterval)
 	require.NoError(t, server.Restart())
 
-	require.Contains(t, server.home.logTail(), "redo", "the stop made no checkpoint")
+	require.Contains(t, wholeLog(t, server), "redo", "the stop made no checkpoint")
 	require.Equal(t, "kept", mustQuery(t, url, readNote))
 	require.Equal(t, "17", mustQuery(t, url, "SHOW max_connections"))
 }
@@ -74,8 +74,8 @@ func TestOthersAreKeptOutAndValuesAreNotLogged(t *testing.T) {
 
 	_, err = query(server.URL(), "CREATE TABLE phones (n text PRIMARY KEY); INSERT INTO phones VALUES ('0961234567'), ('0961234567')")
 	require.Error(t, err)
-	require.Contains(t, server.home.logTail(), "duplicate key")
-	require.NotContains(t, server.home.logTail(), "0961234567")
+	require.Contains(t, wholeLog(t, server), "duplicate key")
+	require.NotContains(t, wholeLog(t, server), "0961234567")
 }
 
 func TestAStandbyFollowsAndToolsReachIt(t *testing.T) {
@@ -110,4 +110,12 @@ func TestAFailedStartSaysWhyAndLosesNothing(t *testing.T) {
 		require.NoError(t, os.Rename(missing+".away", missing))
 	}
 	require.Equal(t, "kept", mustQuery(t, start(t, dir, Throwaway()).URL(), readNote))
+}
+
+// wholeLog is all that this run logged. Refused pings during a slow start can fill the tail.
+func wholeLog(t *testing.T, server *Server) string {
+	t.Helper()
+	text, err := os.ReadFile(server.home.path(logFile))
+	require.NoError(t, err)
+	return string(text)
 }
