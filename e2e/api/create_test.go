@@ -41,6 +41,7 @@ func TestCreateAnswersInTheDocumentedShape(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, models.Timestamp(created.Add(15*time.Minute)), p.ExpiresAt)
 
+	w.Sandbox.Inject(sandbox.Fault{Op: sandbox.OpCallback, Kind: sandbox.Drop}) // or the webhook may beat the reply
 	declined := w.Create("declined", apptest.Card(sandbox.CardInsufficientFunds))
 	require.Equal(t, http.StatusCreated, declined.Status)
 	failed := declined.Payment()
